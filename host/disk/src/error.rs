@@ -2,10 +2,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::MAX_FILE_SIZE;
-use crate::changes::MAX_NEW_NAMES;
-use crate::lock::PATIENCE;
-use crate::names::{MAX_DEPTH, MAX_NAME, MAX_PATH};
+use crate::limits::{MAX_DEPTH, MAX_FILE_SIZE, MAX_NAME, MAX_NEW_NAMES, MAX_PATH, PATIENCE};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

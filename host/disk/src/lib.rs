@@ -20,10 +20,14 @@ mod changes;
 mod commit;
 mod error;
 mod faults;
+mod limits;
 mod lock;
 mod names;
+mod new_names;
 mod output;
+mod plan;
 mod snapshot;
+mod staging;
 mod sys;
 #[cfg(test)]
 #[cfg(unix)]
@@ -32,9 +36,8 @@ mod tests;
 pub use changes::{Change, ChangeSet};
 pub use commit::commit;
 pub use error::{Error, PathProblem, Result};
+pub use limits::MAX_FILE_SIZE;
+pub use lock::Access;
 pub use names::check_path;
 pub use output::{write_atomically, write_new_dir};
-pub use snapshot::{Access, Entry, EntryKind, Kind, Snapshot};
-
-/// The largest file that is read or written, in bytes.
-pub const MAX_FILE_SIZE: u64 = 256 << 20;
+pub use snapshot::{Entry, EntryKind, Kind, Snapshot};

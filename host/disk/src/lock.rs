@@ -4,9 +4,20 @@ use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::{Access, Error, Result};
+use crate::limits::PATIENCE;
+use crate::{Error, Result};
 
-pub(crate) const PATIENCE: Duration = Duration::from_secs(600);
+/// What a run will do with a folder, which decides how it is locked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Shares the folder with other readers. An interrupted commit is an error.
+    Read,
+    /// Has the folder, and all below it, to itself. An interrupted commit is repaired.
+    Write,
+    /// As `Read`, but takes no lock. For a run's further folders, such as mounts: they may overlap
+    /// the package, and the run would wait for itself.
+    Unlocked,
+}
 
 /// Locks a package, and shares the locks of the folders above it, so that a run that writes to an
 /// enclosing package excludes this one. Locking from the top down rules out deadlock.

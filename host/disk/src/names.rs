@@ -1,16 +1,12 @@
 //! Rules about names and paths that need no disk.
 
+use crate::limits::{MAX_DEPTH, MAX_NAME, MAX_PATH};
 use crate::{PathProblem, Result};
 
 /// The folder that holds a commit's journal and staged files.
 pub(crate) const STAGING: &str = ".krmwasm-commit";
 /// Starts the name of an output file or folder until it is whole.
 pub(crate) const TEMPORARY: &str = ".krmwasm-tmp-";
-
-pub(crate) const MAX_NAME: usize = 255;
-pub(crate) const MAX_PATH: usize = 4095;
-/// Folders above a file. Work on a path, and recursion over subpackages, grow with it.
-pub(crate) const MAX_DEPTH: usize = 100;
 
 /// Normalises an untrusted path to a file, or says why nothing may be written there.
 pub fn check_path(path: &str) -> Result<String> {

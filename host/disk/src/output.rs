@@ -8,9 +8,9 @@ use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 use tempfile::Builder;
 
-use crate::changes::NewNames;
 use crate::error::Doing;
 use crate::names::TEMPORARY;
+use crate::new_names::NewNames;
 use crate::{Error, Result, check_path, faults, sys};
 
 /// Makes a folder of `files`, given as untrusted path and bytes. It appears whole or not at all.

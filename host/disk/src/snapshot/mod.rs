@@ -1,44 +1,26 @@
 //! A read-only view of a folder in which whatever has been seen once stays the same.
 
 mod entry;
+mod folder;
 mod walk;
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use cap_std::ambient_authority;
-use cap_std::fs::Dir;
+pub use entry::{Entry, Kind};
+pub use folder::EntryKind;
+pub(crate) use folder::Folder;
+pub(crate) use walk::{Last, Place};
 
-pub use entry::{Entry, EntryKind, Kind};
-pub(crate) use walk::Last;
-
-use crate::commit::recovery;
-use crate::error::Doing;
-use crate::{Error, Result, lock};
-
-/// What a run will do with a folder, which decides how it is locked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    /// Shares the folder with other readers. An interrupted commit is an error.
-    Read,
-    /// Has the folder, and all below it, to itself. An interrupted commit is repaired.
-    Write,
-    /// As `Read`, but takes no lock. For a run's further folders, such as mounts: they may overlap
-    /// the package, and the run would wait for itself.
-    Unlocked,
-}
+use crate::{Access, Error, Result};
 
 /// A folder's files, loaded on first use and then fixed. It holds the folder's lock until dropped.
 ///
 /// It never shows `.git`, special files, names that are not UTF-8, or a commit's own files.
 #[derive(Debug)]
 pub struct Snapshot {
-    pub(crate) dir: Dir,
-    pub(crate) access: Access,
-    root: PathBuf,
+    pub(crate) folder: Folder,
     tree: Entry,
-    _locks: Vec<File>,
 }
 
 impl Snapshot {
@@ -58,46 +40,42 @@ impl Snapshot {
         access: Access,
         on_wait: impl Fn(&Path),
     ) -> Result<Self> {
-        let root = dir.as_ref().canonicalize().doing("open the folder", &dir)?;
-        let snapshot = Self {
-            dir: Dir::open_ambient_dir(&root, ambient_authority())
-                .doing("open the folder", &dir)?,
-            _locks: lock::package(&root, access, &on_wait)?,
-            tree: Entry::new(String::new(), EntryKind::Dir),
-            access,
-            root,
-        };
-        recovery::settle_above(&snapshot.root, access)?;
+        let folder = Folder::open(dir.as_ref(), access, &on_wait)?;
+        let snapshot = Self { folder, tree: Entry::new(String::new(), EntryKind::Dir) };
         snapshot.list("")?;
         Ok(snapshot)
     }
 
     /// The folder's absolute path, free of symlinks.
     pub fn root(&self) -> &Path {
-        &self.root
+        &self.folder.root
     }
 
     /// A folder's entries, sorted by name. Follows symlinks that stay inside.
     pub fn list(&self, dir: &str) -> Result<&[Entry]> {
         let (path, entry) = self.find(dir, Last::Follow)?;
-        Ok(&entry.listing(self, &path)?.entries)
+        Ok(&entry.listing(&self.folder, &path)?.entries)
     }
 
     /// What is at `path`. A symlink at its last name is not followed.
     pub fn kind(&self, path: &str) -> Result<Kind> {
         let (path, entry) = self.find(path, Last::Keep)?;
-        entry.describe(self, &path)
+        entry.describe(&self.folder, &path)
     }
 
     /// A file's bytes. Follows symlinks that stay inside.
     pub fn read(&self, path: &str) -> Result<Arc<[u8]>> {
         let (path, entry) = self.find(path, Last::Follow)?;
-        entry.bytes(self, &path)
+        entry.bytes(&self.folder, &path)
     }
 
     /// The path, free of `.`, `..` and symlinks, of an existing file or folder.
     pub fn resolve(&self, path: &str) -> Result<String> {
         Ok(self.find(path, Last::Follow)?.0)
+    }
+
+    pub(crate) fn walk(&self, path: &str, last: Last) -> Result<Place<'_>> {
+        self.tree.walk(&self.folder, path, last)
     }
 
     fn find(&self, path: &str, last: Last) -> Result<(String, &Entry)> {
@@ -109,6 +87,6 @@ impl Snapshot {
     /// The names in a folder that exist but are not shown.
     pub(crate) fn hidden(&self, dir: &str) -> Result<&[String]> {
         let (path, entry) = self.find(dir, Last::Follow)?;
-        Ok(&entry.listing(self, &path)?.hidden)
+        Ok(&entry.listing(&self.folder, &path)?.hidden)
     }
 }

@@ -3,8 +3,10 @@
 
 use std::path::Path;
 
-use super::{Entry, EntryKind, Snapshot};
-use crate::names::{MAX_DEPTH, MAX_PATH, join, off_limits, split};
+use super::entry::Entry;
+use super::folder::{EntryKind, Folder};
+use crate::limits::{MAX_DEPTH, MAX_PATH};
+use crate::names::{join, off_limits, split};
 use crate::{Error, PathProblem, Result};
 
 /// As in Linux.
@@ -23,8 +25,8 @@ pub(crate) struct Place<'a> {
     pub entry: Option<&'a Entry>,
 }
 
-impl Snapshot {
-    pub(crate) fn walk(&self, path: &str, last: Last) -> Result<Place<'_>> {
+impl Entry {
+    pub(super) fn walk(&self, folder: &Folder, path: &str, last: Last) -> Result<Place<'_>> {
         if path.len() > MAX_PATH {
             return Err(PathProblem::TooLong.at(path));
         }
@@ -37,7 +39,7 @@ impl Snapshot {
         };
         let mut ahead: Vec<&str> = path.rsplit('/').collect();
         let mut above = Vec::new();
-        let mut here = Place { path: String::new(), entry: Some(&self.tree) };
+        let mut here = Place { path: String::new(), entry: Some(self) };
         let (mut links, mut last_link) = (0, None);
 
         while let Some(name) = ahead.pop() {
@@ -52,7 +54,7 @@ impl Snapshot {
                 here.path.truncate(split(&here.path).0.len());
                 continue;
             }
-            let next = self.step(&here, name, path)?;
+            let next = step(folder, &here, name, path)?;
             if above.len() >= MAX_DEPTH && next.entry.is_some_and(|at| at.kind == EntryKind::Dir) {
                 return Err(PathProblem::TooDeep.at(path));
             }
@@ -65,7 +67,7 @@ impl Snapshot {
                     if links > MAX_LINKS {
                         return Err(Error::LinkLoop { path: path.into() });
                     }
-                    let target = link.target(self, &next.path)?;
+                    let target = link.target(folder, &next.path)?;
                     last_link = Some(next.path);
                     if is_absolute(target) {
                         return Err(leaves(last_link));
@@ -77,22 +79,22 @@ impl Snapshot {
         }
         Ok(here)
     }
+}
 
-    fn step<'a>(&'a self, from: &Place<'a>, name: &str, whole: &str) -> Result<Place<'a>> {
-        if let Some(problem) = off_limits(name) {
-            return Err(problem.at(whole));
-        }
-        let entries = match from.entry {
-            Some(folder) => folder.listing(self, &from.path)?.entries.as_slice(),
-            None => &[],
-        };
-        let found = entries.binary_search_by(|entry| entry.name.as_str().cmp(name));
-        let path = join(&from.path, name);
-        if path.len() > MAX_PATH {
-            return Err(PathProblem::TooLong.at(whole));
-        }
-        Ok(Place { path, entry: found.ok().map(|index| &entries[index]) })
+fn step<'a>(folder: &Folder, from: &Place<'a>, name: &str, whole: &str) -> Result<Place<'a>> {
+    if let Some(problem) = off_limits(name) {
+        return Err(problem.at(whole));
     }
+    let entries = match from.entry {
+        Some(entry) => entry.listing(folder, &from.path)?.entries.as_slice(),
+        None => &[],
+    };
+    let found = entries.binary_search_by(|entry| entry.name.as_str().cmp(name));
+    let path = join(&from.path, name);
+    if path.len() > MAX_PATH {
+        return Err(PathProblem::TooLong.at(whole));
+    }
+    Ok(Place { path, entry: found.ok().map(|index| &entries[index]) })
 }
 
 fn is_absolute(path: &str) -> bool {

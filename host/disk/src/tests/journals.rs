@@ -5,8 +5,7 @@ use std::fs;
 use super::support::{assert_fails, assert_holds, put};
 use super::*;
 use crate::Error;
-use crate::commit::Version;
-use crate::commit::journal::{Journal, Record};
+use crate::staging::{Journal, Record, Version};
 
 fn interrupted() -> TempDir {
     let root = before();

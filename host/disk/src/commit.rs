@@ -1,25 +1,11 @@
 //! Applies a change set, all or nothing.
-//!
-//! Each changed path has a numbered slot in a staging folder. The slot starts with the new version
-//! and then trades places with the path, so it always holds the version that is not in use, and the
-//! same move undoes the change. The journal exists from before the first move until after the last.
-
-pub(crate) mod journal;
-pub(crate) mod recovery;
-mod staging;
-mod swap;
-mod version;
 
 use std::io::Write;
 
-use journal::{Journal, Record};
-use recovery::Outcome;
-use staging::Staging;
-use swap::Swapper;
-pub(crate) use version::Version;
-
-use crate::changes::{Edit, Plan};
 use crate::error::Doing;
+use crate::plan::{Edit, Plan};
+use crate::staging::recovery::{self, Outcome};
+use crate::staging::{Journal, Record, Staging, Swapper, Version};
 use crate::sys::{self, Contents};
 use crate::{Access, ChangeSet, Error, Result, Snapshot, faults};
 
@@ -36,11 +22,11 @@ pub fn commit(snapshot: &Snapshot, changes: ChangeSet) -> Result<()> {
     if edits.is_empty() {
         return Ok(());
     }
-    if snapshot.access != Access::Write {
+    if snapshot.folder.access != Access::Write {
         return Err(Error::ReadOnly { folder: snapshot.root().into() });
     }
 
-    let staging = Staging::create(&snapshot.dir, snapshot.root())?;
+    let staging = Staging::create(&snapshot.folder.dir, snapshot.root())?;
     let result = match stage(snapshot, &staging, edits, folders) {
         Ok(journal) => match apply(&staging, &journal) {
             Ok(()) => Ok(()),
@@ -91,7 +77,7 @@ fn stage_file(
     if old == Version::Absent {
         return Ok(());
     }
-    match sys::if_present(sys::read(&snapshot.dir, path)).doing("read", path)? {
+    match sys::if_present(sys::read(&snapshot.folder.dir, path)).doing("read", path)? {
         Some(Contents::Regular(now, original, metadata)) if *now == *snapshot.read(path)? => {
             sys::inherit_attributes(&file, &original);
             sys::inherit(&file, &metadata).doing("keep the mode of", path)

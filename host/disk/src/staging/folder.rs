@@ -8,7 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, OpenOptions};
 
-use super::Journal;
+use super::journal::Journal;
 use crate::error::Doing;
 use crate::names::STAGING;
 use crate::sys::{self, Contents};
@@ -20,14 +20,14 @@ const LOCK: &str = "lock";
 /// Ends the name of a slot's spare, which holds a file during an exchange in several moves.
 pub(super) const SPARE: &str = ".spare";
 
-pub(super) struct Staging<'a> {
+pub(crate) struct Staging<'a> {
     pub package: &'a Dir,
     pub dir: Dir,
     pub path: PathBuf,
     lock: Option<File>,
 }
 
-pub(super) struct Found {
+pub(crate) struct Found {
     pub journal: Journal,
     pub is_trusted: bool,
 }

@@ -5,7 +5,7 @@
 
 use std::path::{Component, Path};
 
-use super::Version;
+use super::version::Version;
 use crate::names::off_limits;
 
 const FORMAT: &str = "krmwasm commit 1";

@@ -5,14 +5,14 @@ use std::io::{self, ErrorKind, Write};
 use cap_fs_ext::DirExt;
 use cap_std::fs::Dir;
 
-use super::Version;
-use super::staging::{SPARE, Staging};
+use super::folder::{SPARE, Staging};
+use super::version::Version;
 use crate::error::Doing;
 use crate::names::split;
 use crate::sys::{self, Contents, Rename};
 use crate::{Error, Result, faults};
 
-pub(super) struct Swapper<'a> {
+pub(crate) struct Swapper<'a> {
     staging: &'a Staging<'a>,
     /// The folder used last: paths come in sorted order.
     open: Option<(String, Dir)>,

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 
-use super::{Journal, Record, Staging, Swapper, Version};
+use super::folder::Staging;
+use super::journal::{Journal, Record};
+use super::swap::Swapper;
+use super::version::Version;
 use crate::error::Doing;
 use crate::names::STAGING;
 use crate::{Access, Error, Result};
@@ -47,7 +50,7 @@ pub(crate) fn settle(
     }
 }
 
-pub(super) enum Outcome {
+pub(crate) enum Outcome {
     Undone,
     Completed,
 }
@@ -78,7 +81,7 @@ impl State {
 }
 
 /// Undoes the commit, or completes it if somebody has built on it. Then removes the journal.
-pub(super) fn repair(staging: &Staging, journal: &Journal) -> Result<Outcome> {
+pub(crate) fn repair(staging: &Staging, journal: &Journal) -> Result<Outcome> {
     let mut swapper = Swapper::new(staging);
     let mut states = Vec::new();
     for (slot, record) in journal.records.iter().enumerate() {

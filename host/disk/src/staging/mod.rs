@@ -1,0 +1,16 @@
+//! A commit as it lies on the disk.
+//!
+//! Each changed path has a numbered slot in a staging folder. The slot starts with the new version
+//! and then trades places with the path, so it always holds the version that is not in use, and the
+//! same move undoes the change. The journal exists from before the first move until after the last.
+
+mod folder;
+mod journal;
+pub(crate) mod recovery;
+mod swap;
+mod version;
+
+pub(crate) use folder::Staging;
+pub(crate) use journal::{Journal, Record};
+pub(crate) use swap::Swapper;
+pub(crate) use version::Version;
