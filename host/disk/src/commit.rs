@@ -11,6 +11,7 @@ use crate::{Access, ChangeSet, Error, Result, Snapshot, faults};
 
 /// Makes every change or none. The snapshot goes on showing the package as it was before.
 pub fn commit(snapshot: &Snapshot, changes: ChangeSet) -> Result<()> {
+    let folder = snapshot.on_disk().ok_or(Error::InMemory)?;
     let Plan { mut edits, folders } = snapshot.plan(&changes)?;
     edits.retain(|edit| match edit.new {
         Some(bytes) => {
@@ -22,11 +23,11 @@ pub fn commit(snapshot: &Snapshot, changes: ChangeSet) -> Result<()> {
     if edits.is_empty() {
         return Ok(());
     }
-    if snapshot.folder.access != Access::Write {
-        return Err(Error::ReadOnly { folder: snapshot.root().into() });
+    if folder.access != Access::Write {
+        return Err(Error::ReadOnly { folder: folder.root.clone() });
     }
 
-    let staging = Staging::create(&snapshot.folder.dir, snapshot.root())?;
+    let staging = Staging::create(&folder.dir, &folder.root)?;
     let result = match stage(snapshot, &staging, edits, folders) {
         Ok(journal) => match apply(&staging, &journal) {
             Ok(()) => Ok(()),
@@ -77,7 +78,7 @@ fn stage_file(
     if old == Version::Absent {
         return Ok(());
     }
-    match sys::if_present(sys::read(&snapshot.folder.dir, path)).doing("read", path)? {
+    match sys::if_present(sys::read(staging.package, path)).doing("read", path)? {
         Some(Contents::Regular(now, original, metadata)) if *now == *snapshot.read(path)? => {
             sys::inherit_attributes(&file, &original);
             sys::inherit(&file, &metadata).doing("keep the mode of", path)

@@ -63,6 +63,12 @@ pub enum Error {
     #[error("{path:?} already exists; remove it or choose another name")]
     Exists { path: PathBuf },
 
+    #[error("{path:?} is given twice; keep only one")]
+    Duplicate { path: String },
+
+    #[error("the package exists only in memory, so there is no folder to write its changes to")]
+    InMemory,
+
     #[error("{folder:?} was opened for reading only; open it for writing to commit")]
     ReadOnly { folder: PathBuf },
 

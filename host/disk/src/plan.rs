@@ -63,9 +63,9 @@ impl Snapshot {
         let old = match place.entry {
             None => check_path(&path).map(|_| Version::Absent)?,
             Some(link) if link.kind == EntryKind::Symlink => {
-                Version::link(link.target(&self.folder, &path)?)
+                Version::link(link.target(&self.source, &path)?)
             }
-            Some(file) => Version::file(&file.bytes(&self.folder, &path)?),
+            Some(file) => Version::file(&file.bytes(&self.source, &path)?),
         };
         Ok(Edit { path, old, new })
     }

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::folder::{EntryKind, Folder, Names};
+use super::folder::{EntryKind, Names};
+use super::source::Source;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +18,7 @@ pub enum Kind {
     },
 }
 
-/// A name in a folder.
+/// A name in a source.
 #[derive(Debug)]
 pub struct Entry {
     pub name: String,
@@ -54,39 +55,39 @@ impl Entry {
         }
     }
 
-    pub(super) fn listing(&self, folder: &Folder, path: &str) -> Result<&Listing> {
+    pub(super) fn listing(&self, source: &Source, path: &str) -> Result<&Listing> {
         if self.kind != EntryKind::Dir {
             return Err(Error::NotAFolder { path: path.into() });
         }
         once(&self.listing, || {
-            let Names { mut shown, hidden } = folder.list(path)?;
+            let Names { mut shown, hidden } = source.list(path)?;
             shown.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
             let entries = shown.into_iter().map(|(name, kind)| Self::new(name, kind)).collect();
             Ok(Listing { entries, hidden })
         })
     }
 
-    pub(crate) fn bytes(&self, folder: &Folder, path: &str) -> Result<Arc<[u8]>> {
+    pub(crate) fn bytes(&self, source: &Source, path: &str) -> Result<Arc<[u8]>> {
         if self.kind == EntryKind::Dir {
             return Err(Error::IsAFolder { path: path.into() });
         }
-        once(&self.bytes, || folder.read(path)).cloned()
+        once(&self.bytes, || source.read(path)).cloned()
     }
 
-    pub(crate) fn target(&self, folder: &Folder, path: &str) -> Result<&String> {
-        once(&self.target, || folder.target(path))
+    pub(crate) fn target(&self, source: &Source, path: &str) -> Result<&String> {
+        once(&self.target, || source.target(path))
     }
 
-    pub(super) fn describe(&self, folder: &Folder, path: &str) -> Result<Kind> {
+    pub(super) fn describe(&self, source: &Source, path: &str) -> Result<Kind> {
         Ok(match self.kind {
             EntryKind::Dir => Kind::Dir,
             EntryKind::File => Kind::File {
                 size: match self.bytes.get() {
                     Some(Ok(bytes)) => bytes.len() as u64,
-                    _ => *once(&self.size, || folder.size(path))?,
+                    _ => *once(&self.size, || source.size(path))?,
                 },
             },
-            EntryKind::Symlink => Kind::Symlink { target: self.target(folder, path)?.clone() },
+            EntryKind::Symlink => Kind::Symlink { target: self.target(source, path)?.clone() },
         })
     }
 }

@@ -2,6 +2,8 @@
 
 mod entry;
 mod folder;
+mod memory;
+mod source;
 mod walk;
 
 use std::path::Path;
@@ -10,6 +12,8 @@ use std::sync::Arc;
 pub use entry::{Entry, Kind};
 pub use folder::EntryKind;
 pub(crate) use folder::Folder;
+use memory::Memory;
+use source::Source;
 pub(crate) use walk::{Last, Place};
 
 use crate::{Access, Error, Result};
@@ -19,7 +23,7 @@ use crate::{Access, Error, Result};
 /// It never shows `.git`, special files, names that are not UTF-8, or a commit's own files.
 #[derive(Debug)]
 pub struct Snapshot {
-    pub(crate) folder: Folder,
+    pub(crate) source: Source,
     tree: Entry,
 }
 
@@ -41,32 +45,53 @@ impl Snapshot {
         on_wait: impl Fn(&Path),
     ) -> Result<Self> {
         let folder = Folder::open(dir.as_ref(), access, &on_wait)?;
-        let snapshot = Self { folder, tree: Entry::new(String::new(), EntryKind::Dir) };
+        let snapshot = Self::of(Source::Folder(folder));
         snapshot.list("")?;
         Ok(snapshot)
     }
 
-    /// The folder's absolute path, free of symlinks.
+    /// A package of these files, by path, that touches no disk and so takes no commit.
+    pub fn in_memory(files: impl IntoIterator<Item = (String, Arc<[u8]>)>) -> Result<Self> {
+        Ok(Self::of(Source::Memory(Memory::new(files)?)))
+    }
+
+    fn of(source: Source) -> Self {
+        Self { source, tree: Entry::new(String::new(), EntryKind::Dir) }
+    }
+
+    /// The folder's absolute path, free of symlinks. `None` for a package in memory.
+    pub fn folder(&self) -> Option<&Path> {
+        self.on_disk().map(|folder| folder.root.as_path())
+    }
+
+    /// As [`Self::folder`], but the empty path for a package in memory.
     pub fn root(&self) -> &Path {
-        &self.folder.root
+        self.folder().unwrap_or(Path::new(""))
+    }
+
+    pub(crate) fn on_disk(&self) -> Option<&Folder> {
+        match &self.source {
+            Source::Folder(folder) => Some(folder),
+            Source::Memory(_) => None,
+        }
     }
 
     /// A folder's entries, sorted by name. Follows symlinks that stay inside.
     pub fn list(&self, dir: &str) -> Result<&[Entry]> {
         let (path, entry) = self.find(dir, Last::Follow)?;
-        Ok(&entry.listing(&self.folder, &path)?.entries)
+        Ok(&entry.listing(&self.source, &path)?.entries)
     }
 
     /// What is at `path`. A symlink at its last name is not followed.
     pub fn kind(&self, path: &str) -> Result<Kind> {
         let (path, entry) = self.find(path, Last::Keep)?;
-        entry.describe(&self.folder, &path)
+        entry.describe(&self.source, &path)
     }
 
     /// A file's bytes. Follows symlinks that stay inside.
     pub fn read(&self, path: &str) -> Result<Arc<[u8]>> {
         let (path, entry) = self.find(path, Last::Follow)?;
-        entry.bytes(&self.folder, &path)
+        entry.bytes(&self.source, &path)
     }
 
     /// The path, free of `.`, `..` and symlinks, of an existing file or folder.
@@ -75,7 +100,7 @@ impl Snapshot {
     }
 
     pub(crate) fn walk(&self, path: &str, last: Last) -> Result<Place<'_>> {
-        self.tree.walk(&self.folder, path, last)
+        self.tree.walk(&self.source, path, last)
     }
 
     fn find(&self, path: &str, last: Last) -> Result<(String, &Entry)> {
@@ -87,6 +112,6 @@ impl Snapshot {
     /// The names in a folder that exist but are not shown.
     pub(crate) fn hidden(&self, dir: &str) -> Result<&[String]> {
         let (path, entry) = self.find(dir, Last::Follow)?;
-        Ok(&entry.listing(&self.folder, &path)?.hidden)
+        Ok(&entry.listing(&self.source, &path)?.hidden)
     }
 }

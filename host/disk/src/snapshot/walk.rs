@@ -4,7 +4,8 @@
 use std::path::Path;
 
 use super::entry::Entry;
-use super::folder::{EntryKind, Folder};
+use super::folder::EntryKind;
+use super::source::Source;
 use crate::limits::{MAX_DEPTH, MAX_PATH};
 use crate::names::{join, off_limits, split};
 use crate::{Error, PathProblem, Result};
@@ -26,7 +27,7 @@ pub(crate) struct Place<'a> {
 }
 
 impl Entry {
-    pub(super) fn walk(&self, folder: &Folder, path: &str, last: Last) -> Result<Place<'_>> {
+    pub(super) fn walk(&self, source: &Source, path: &str, last: Last) -> Result<Place<'_>> {
         if path.len() > MAX_PATH {
             return Err(PathProblem::TooLong.at(path));
         }
@@ -54,7 +55,7 @@ impl Entry {
                 here.path.truncate(split(&here.path).0.len());
                 continue;
             }
-            let next = step(folder, &here, name, path)?;
+            let next = step(source, &here, name, path)?;
             if above.len() >= MAX_DEPTH && next.entry.is_some_and(|at| at.kind == EntryKind::Dir) {
                 return Err(PathProblem::TooDeep.at(path));
             }
@@ -67,7 +68,7 @@ impl Entry {
                     if links > MAX_LINKS {
                         return Err(Error::LinkLoop { path: path.into() });
                     }
-                    let target = link.target(folder, &next.path)?;
+                    let target = link.target(source, &next.path)?;
                     last_link = Some(next.path);
                     if is_absolute(target) {
                         return Err(leaves(last_link));
@@ -81,12 +82,12 @@ impl Entry {
     }
 }
 
-fn step<'a>(folder: &Folder, from: &Place<'a>, name: &str, whole: &str) -> Result<Place<'a>> {
+fn step<'a>(source: &Source, from: &Place<'a>, name: &str, whole: &str) -> Result<Place<'a>> {
     if let Some(problem) = off_limits(name) {
         return Err(problem.at(whole));
     }
     let entries = match from.entry {
-        Some(entry) => entry.listing(folder, &from.path)?.entries.as_slice(),
+        Some(entry) => entry.listing(source, &from.path)?.entries.as_slice(),
         None => &[],
     };
     let found = entries.binary_search_by(|entry| entry.name.as_str().cmp(name));

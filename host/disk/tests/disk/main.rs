@@ -3,6 +3,7 @@
 
 mod commit;
 mod locks;
+mod memory;
 mod output;
 mod paths;
 mod snapshot;
