@@ -78,6 +78,9 @@ pub enum Error {
     )]
     Busy { folder: PathBuf },
 
+    #[error("stopped waiting for another process's lock on {folder:?}")]
+    GaveUp { folder: PathBuf },
+
     #[error(
         "a run was interrupted while it wrote to {folder:?}, so only some files may have changed; \
          run `krmwasm run` there, in place, to repair it"

@@ -19,9 +19,20 @@ pub enum Access {
     Unlocked,
 }
 
+/// What to do about a lock that another process holds.
+#[derive(Clone, Copy)]
+pub(crate) struct Waiting<'a> {
+    pub on_wait: &'a dyn Fn(&Path),
+    pub keep_waiting: &'a dyn Fn() -> bool,
+}
+
+impl Waiting<'_> {
+    pub const QUIETLY: Self = Self { on_wait: &|_| {}, keep_waiting: &|| true };
+}
+
 /// Locks a package, and shares the locks of the folders above it, so that a run that writes to an
 /// enclosing package excludes this one. Locking from the top down rules out deadlock.
-pub(crate) fn package(root: &Path, access: Access, on_wait: &dyn Fn(&Path)) -> Result<Vec<File>> {
+pub(crate) fn package(root: &Path, access: Access, waiting: Waiting) -> Result<Vec<File>> {
     if access == Access::Unlocked {
         return Ok(Vec::new());
     }
@@ -33,30 +44,27 @@ pub(crate) fn package(root: &Path, access: Access, on_wait: &dyn Fn(&Path)) -> R
             continue;
         };
         let exclusive = access == Access::Write && folder == root;
-        acquire(&file, exclusive, folder, on_wait)?;
+        acquire(&file, exclusive, folder, waiting)?;
         held.push(file);
     }
     Ok(held)
 }
 
-pub(crate) fn acquire(
-    file: &File,
-    exclusive: bool,
-    folder: &Path,
-    on_wait: &dyn Fn(&Path),
-) -> Result<()> {
+pub(crate) fn acquire(file: &File, exclusive: bool, folder: &Path, waiting: Waiting) -> Result<()> {
     let attempt = if exclusive { File::try_lock } else { File::try_lock_shared };
     // Where the file system has no locks, a commit still refuses files that changed under it.
     let is_taken = || matches!(attempt(file), Err(TryLockError::WouldBlock));
     if !is_taken() {
         return Ok(());
     }
-    on_wait(folder);
+    (waiting.on_wait)(folder);
     let start = Instant::now();
     while is_taken() {
+        if !(waiting.keep_waiting)() {
+            return Err(Error::GaveUp { folder: folder.into() });
+        }
         if start.elapsed() > PATIENCE {
-            let folder = folder.to_owned();
-            return Err(Error::Busy { folder });
+            return Err(Error::Busy { folder: folder.into() });
         }
         std::thread::sleep(Duration::from_millis(5));
     }

@@ -9,10 +9,11 @@ use cap_std::ambient_authority;
 use cap_std::fs::Dir;
 
 use crate::error::Doing;
+use crate::lock::{self, Waiting};
 use crate::names::{STAGING, off_limits};
 use crate::staging::recovery;
 use crate::sys::{self, Contents};
-use crate::{Access, Error, Result, lock};
+use crate::{Access, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
@@ -37,12 +38,12 @@ pub(crate) struct Folder {
 }
 
 impl Folder {
-    pub(super) fn open(path: &Path, access: Access, on_wait: &dyn Fn(&Path)) -> Result<Self> {
+    pub(super) fn open(path: &Path, access: Access, waiting: Waiting) -> Result<Self> {
         let root = path.canonicalize().doing("open the folder", path)?;
         let dir =
             Dir::open_ambient_dir(&root, ambient_authority()).doing("open the folder", path)?;
-        let _locks = lock::package(&root, access, on_wait)?;
-        recovery::settle_above(&root, access)?;
+        let _locks = lock::package(&root, access, waiting)?;
+        recovery::settle_around(&root, access, waiting)?;
         Ok(Self { dir, root, access, _locks })
     }
 
@@ -56,7 +57,7 @@ impl Folder {
         // with a commit that was interrupted in a subpackage.
         let dir = self.dir.open_dir(path).doing("open", path)?;
         let folder = self.root.join(path).components().collect();
-        recovery::settle(&dir, folder, "", self.access)?;
+        recovery::settle(&dir, folder, "", self.access, Waiting::QUIETLY)?;
         self.names(path).doing("list", path)
     }
 

@@ -16,6 +16,7 @@ use memory::Memory;
 use source::Source;
 pub(crate) use walk::{Last, Place};
 
+use crate::lock::Waiting;
 use crate::{Access, Error, Result};
 
 /// A folder's files, loaded on first use and then fixed. It holds the folder's lock until dropped.
@@ -44,7 +45,19 @@ impl Snapshot {
         access: Access,
         on_wait: impl Fn(&Path),
     ) -> Result<Self> {
-        let folder = Folder::open(dir.as_ref(), access, &on_wait)?;
+        Self::open_until(dir, access, on_wait, || true)
+    }
+
+    /// As [`Self::open_with`], but asks `keep_waiting` every few milliseconds while it waits, and
+    /// fails with [`Error::GaveUp`] once that says no.
+    pub fn open_until(
+        dir: impl AsRef<Path>,
+        access: Access,
+        on_wait: impl Fn(&Path),
+        keep_waiting: impl Fn() -> bool,
+    ) -> Result<Self> {
+        let waiting = Waiting { on_wait: &on_wait, keep_waiting: &keep_waiting };
+        let folder = Folder::open(dir.as_ref(), access, waiting)?;
         let snapshot = Self::of(Source::Folder(folder));
         snapshot.list("")?;
         Ok(snapshot)

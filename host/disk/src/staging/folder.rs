@@ -10,9 +10,10 @@ use cap_std::fs::{Dir, OpenOptions};
 
 use super::journal::Journal;
 use crate::error::Doing;
+use crate::lock::{self, Waiting};
 use crate::names::STAGING;
 use crate::sys::{self, Contents};
-use crate::{Error, Result, faults, lock};
+use crate::{Error, Result, faults};
 
 const JOURNAL: &str = "journal";
 const DRAFT: &str = "journal.draft";
@@ -47,12 +48,17 @@ impl<'a> Staging<'a> {
         });
         let (dir, lock) =
             opened.inspect_err(|_| drop(package.remove_dir(STAGING))).doing("write to", folder)?;
-        lock::acquire(&lock, true, folder, &|_| {})?;
+        lock::acquire(&lock, true, folder, Waiting::QUIETLY)?;
         Ok(Self { package, dir, path, lock: Some(lock) })
     }
 
     /// Opens a package's staging folder, if it has one, once no live commit is using it.
-    pub fn open(package: &'a Dir, folder: &Path, to_write: bool) -> Result<Option<Self>> {
+    pub fn open(
+        package: &'a Dir,
+        folder: &Path,
+        to_write: bool,
+        waiting: Waiting,
+    ) -> Result<Option<Self>> {
         let path = folder.join(STAGING);
         let found = sys::if_present(package.symlink_metadata(STAGING)).doing("inspect", &path)?;
         if !found.is_some_and(|found| found.is_dir()) {
@@ -64,7 +70,7 @@ impl<'a> Staging<'a> {
         };
         let lock = sys::open(&dir, LOCK, OpenOptions::new().read(true).write(to_write)).ok();
         if let Some(lock) = &lock {
-            lock::acquire(lock, to_write, folder, &|_| {})?;
+            lock::acquire(lock, to_write, folder, waiting)?;
         }
         Ok(Some(Self { package, dir, path, lock }))
     }

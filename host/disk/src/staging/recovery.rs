@@ -10,16 +10,17 @@ use super::journal::{Journal, Record};
 use super::swap::Swapper;
 use super::version::Version;
 use crate::error::Doing;
+use crate::lock::Waiting;
 use crate::names::STAGING;
 use crate::{Access, Error, Result};
 
-/// Deals with interrupted commits that reached into `root` from the packages around it.
-pub(crate) fn settle_above(root: &Path, access: Access) -> Result<()> {
-    for folder in root.ancestors().skip(1) {
+/// Deals with interrupted commits that were made in `root`, or reached into it from around it.
+pub(crate) fn settle_around(root: &Path, access: Access, waiting: Waiting) -> Result<()> {
+    for folder in root.ancestors() {
         if folder.join(STAGING).is_dir() {
             let dir = Dir::open_ambient_dir(folder, ambient_authority()).doing("open", folder)?;
             let within = root.strip_prefix(folder).unwrap_or(root);
-            settle(&dir, folder.to_owned(), within, access)?;
+            settle(&dir, folder.to_owned(), within, access, waiting)?;
         }
     }
     Ok(())
@@ -32,9 +33,10 @@ pub(crate) fn settle(
     folder: PathBuf,
     within: impl AsRef<Path>,
     access: Access,
+    waiting: Waiting,
 ) -> Result<()> {
     let (within, may_write) = (within.as_ref(), access == Access::Write);
-    let Some(staging) = Staging::open(dir, &folder, may_write)? else {
+    let Some(staging) = Staging::open(dir, &folder, may_write, waiting)? else {
         return Ok(());
     };
     match staging.read_journal()? {

@@ -1,9 +1,9 @@
 use std::cell::Cell;
 
 use krmwasm_disk::Access::{self, Read, Unlocked, Write};
-use krmwasm_disk::{ChangeSet, Snapshot, commit};
+use krmwasm_disk::{ChangeSet, Error, Snapshot, commit};
 
-use crate::support::{assert_holds, folder};
+use crate::support::{assert_fails, assert_holds, folder};
 
 fn second_waits(first: (&str, Access), second: (&str, Access)) -> bool {
     let root = folder(&[("a/x", ""), ("b/x", "")]);
@@ -49,4 +49,29 @@ fn runs_at_once_lose_no_update() {
     });
     let all = "x".repeat(15);
     assert_holds(&root, &[("sub/a", &all), ("sub/b", &all)]);
+}
+
+#[test]
+fn a_caller_can_stop_waiting() {
+    let root = folder(&[("sub/a", "")]);
+    let held = Snapshot::open_for_writing(&root).unwrap();
+    let asked = Cell::new(0);
+    let open = || {
+        Snapshot::open_until(
+            root.path().join("sub"),
+            Read,
+            |_| {},
+            || asked.replace(asked.get() + 1) < 2,
+        )
+    };
+    assert_fails!(open(), Error::GaveUp { folder } if folder == held.root());
+    assert_eq!(asked.get(), 3);
+}
+
+#[test]
+fn a_caller_can_stop_waiting_for_a_live_commit() {
+    let root = folder(&[(".krmwasm-commit/lock", "")]);
+    let live = std::fs::File::open(root.path().join(".krmwasm-commit/lock")).unwrap();
+    live.lock().unwrap();
+    assert_fails!(Snapshot::open_until(&root, Unlocked, |_| {}, || false), Error::GaveUp { .. });
 }
