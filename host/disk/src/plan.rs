@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::new_names::NewNames;
 use crate::snapshot::Last;
 use crate::staging::Version;
-use crate::{Change, ChangeSet, EntryKind, Error, MAX_FILE_SIZE, Result, Snapshot, check_path};
+use crate::{Change, ChangeSet, Error, MAX_FILE_SIZE, Result, Snapshot, check_path};
 
 /// A change at its real path, with what the snapshot holds there.
 pub(crate) struct Edit<'a> {
@@ -62,10 +62,10 @@ impl Snapshot {
         let path = place.path;
         let old = match place.entry {
             None => check_path(&path).map(|_| Version::Absent)?,
-            Some(link) if link.kind == EntryKind::Symlink => {
-                Version::link(link.target(&self.source, &path)?)
-            }
-            Some(file) => Version::file(&file.bytes(&self.source, &path)?),
+            Some(entry) => match entry.target(&self.source, &path)? {
+                Some(target) => Version::link(target),
+                None => Version::file(&entry.bytes(&self.source, &path)?),
+            },
         };
         Ok(Edit { path, old, new })
     }

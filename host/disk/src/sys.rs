@@ -1,10 +1,11 @@
 //! File system calls, with what differs between platforms.
 
 use std::fs::{File, Metadata};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, IoSliceMut, Read};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::{iter, thread};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, DirBuilder, OpenOptions};
@@ -22,12 +23,14 @@ pub(crate) fn create(dir: &Dir, path: &str) -> io::Result<File> {
     open(dir, path, OpenOptions::new().write(true).create_new(true))
 }
 
+#[allow(clippy::large_enum_variant, reason = "a box would cost each read an allocation")]
 pub(crate) enum Contents {
-    Regular(Vec<u8>, File, Box<Metadata>),
+    Regular(Arc<[u8]>, File, Metadata),
     TooLarge,
     Special,
 }
 
+/// Takes four system calls, and the kernel copies straight into the bytes that are returned.
 pub(crate) fn read(dir: &Dir, path: &str) -> io::Result<Contents> {
     let mut file = match open(dir, path, OpenOptions::new().read(true)) {
         // Platforms disagree on the error for a symlink, a socket or a folder.
@@ -43,18 +46,21 @@ pub(crate) fn read(dir: &Dir, path: &str) -> io::Result<Contents> {
     if metadata.len() > MAX_FILE_SIZE {
         return Ok(Contents::TooLarge);
     }
-    // With one spare byte, a single call shows that the file ends where its size says.
     let size = metadata.len() as usize;
-    let mut bytes = vec![0; size + 1];
-    let got = file.read(&mut bytes)?;
-    bytes.truncate(got);
-    if got != size {
-        (&file).take(MAX_FILE_SIZE).read_to_end(&mut bytes)?;
+    let (mut bytes, mut spare): (Arc<[u8]>, _) = (iter::repeat_n(0, size).collect(), [0]);
+    // With one spare byte, a single call shows that the file ends where its size says.
+    let buffers = &mut [IoSliceMut::new(Arc::make_mut(&mut bytes)), IoSliceMut::new(&mut spare)];
+    let got = file.read_vectored(buffers)?;
+    // Windows fills only the first buffer.
+    if got != size || cfg!(not(unix)) {
+        let mut all: Vec<u8> = bytes.iter().chain(&spare).take(got).copied().collect();
+        (&file).take(MAX_FILE_SIZE).read_to_end(&mut all)?;
+        bytes = all.into();
     }
     if bytes.len() as u64 > MAX_FILE_SIZE {
         return Ok(Contents::TooLarge);
     }
-    Ok(Contents::Regular(bytes, file, metadata.into()))
+    Ok(Contents::Regular(bytes, file, metadata))
 }
 
 /// Turns "there is no such file" into `None`.
@@ -89,7 +95,7 @@ pub(crate) fn remove_many(dir: &Dir, names: &[String]) -> io::Result<()> {
     const FILES_PER_THREAD: usize = 64;
     let next = AtomicUsize::new(0);
     let work = || {
-        std::iter::from_fn(|| names.get(next.fetch_add(1, Ordering::Relaxed)))
+        iter::from_fn(|| names.get(next.fetch_add(1, Ordering::Relaxed)))
             .try_for_each(|name| remove(dir, name))
     };
     thread::scope(|scope| {

@@ -23,10 +23,15 @@ pub enum Kind {
 pub struct Entry {
     pub name: String,
     pub kind: EntryKind,
-    listing: Lazy<Listing>,
-    bytes: Lazy<Arc<[u8]>>,
-    size: Lazy<u64>,
-    target: Lazy<String>,
+    content: Content,
+}
+
+/// Most entries are files, so the others keep their cells in a box.
+#[derive(Debug)]
+enum Content {
+    Dir(Box<Lazy<Listing>>),
+    File { bytes: Lazy<Arc<[u8]>>, size: Lazy<u64> },
+    Symlink(Box<Lazy<String>>),
 }
 
 #[derive(Debug, Default)]
@@ -45,21 +50,19 @@ fn once<T>(cell: &Lazy<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
 
 impl Entry {
     pub(super) fn new(name: String, kind: EntryKind) -> Self {
-        Self {
-            name,
-            kind,
-            listing: OnceLock::new(),
-            bytes: OnceLock::new(),
-            size: OnceLock::new(),
-            target: OnceLock::new(),
-        }
+        let content = match kind {
+            EntryKind::Dir => Content::Dir(Box::default()),
+            EntryKind::File => Content::File { bytes: Lazy::new(), size: Lazy::new() },
+            EntryKind::Symlink => Content::Symlink(Box::default()),
+        };
+        Self { name, kind, content }
     }
 
     pub(super) fn listing(&self, source: &Source, path: &str) -> Result<&Listing> {
-        if self.kind != EntryKind::Dir {
+        let Content::Dir(listing) = &self.content else {
             return Err(Error::NotAFolder { path: path.into() });
-        }
-        once(&self.listing, || {
+        };
+        once(listing, || {
             let Names { mut shown, hidden } = source.list(path)?;
             shown.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
             let entries = shown.into_iter().map(|(name, kind)| Self::new(name, kind)).collect();
@@ -68,26 +71,31 @@ impl Entry {
     }
 
     pub(crate) fn bytes(&self, source: &Source, path: &str) -> Result<Arc<[u8]>> {
-        if self.kind == EntryKind::Dir {
-            return Err(Error::IsAFolder { path: path.into() });
+        match &self.content {
+            Content::File { bytes, .. } => once(bytes, || source.read(path)).cloned(),
+            Content::Dir(_) => Err(Error::IsAFolder { path: path.into() }),
+            Content::Symlink(_) => Err(Error::NotRegular { path: path.into() }),
         }
-        once(&self.bytes, || source.read(path)).cloned()
     }
 
-    pub(crate) fn target(&self, source: &Source, path: &str) -> Result<&String> {
-        once(&self.target, || source.target(path))
+    /// `None` unless this is a symlink.
+    pub(crate) fn target(&self, source: &Source, path: &str) -> Result<Option<&String>> {
+        match &self.content {
+            Content::Symlink(target) => once(target, || source.target(path)).map(Some),
+            _ => Ok(None),
+        }
     }
 
     pub(super) fn describe(&self, source: &Source, path: &str) -> Result<Kind> {
-        Ok(match self.kind {
-            EntryKind::Dir => Kind::Dir,
-            EntryKind::File => Kind::File {
-                size: match self.bytes.get() {
-                    Some(Ok(bytes)) => bytes.len() as u64,
-                    _ => *once(&self.size, || source.size(path))?,
-                },
+        Ok(match &self.content {
+            Content::Dir(_) => Kind::Dir,
+            Content::File { bytes, size } => match bytes.get() {
+                Some(Ok(bytes)) => Kind::File { size: bytes.len() as u64 },
+                _ => Kind::File { size: *once(size, || source.size(path))? },
             },
-            EntryKind::Symlink => Kind::Symlink { target: self.target(source, path)?.clone() },
+            Content::Symlink(target) => {
+                Kind::Symlink { target: once(target, || source.target(path))?.clone() }
+            }
         })
     }
 }

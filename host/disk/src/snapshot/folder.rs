@@ -63,7 +63,7 @@ impl Folder {
 
     pub(super) fn read(&self, path: &str) -> Result<Arc<[u8]>> {
         match sys::read(&self.dir, path).doing("read", path)? {
-            Contents::Regular(bytes, ..) => Ok(bytes.into()),
+            Contents::Regular(bytes, ..) => Ok(bytes),
             Contents::TooLarge => Err(Error::TooLarge { path: path.into() }),
             Contents::Special => Err(Error::NotRegular { path: path.into() }),
         }

@@ -7,7 +7,7 @@ use super::entry::Entry;
 use super::folder::EntryKind;
 use super::source::Source;
 use crate::limits::{MAX_DEPTH, MAX_PATH};
-use crate::names::{join, off_limits, split};
+use crate::names::{off_limits, split};
 use crate::{Error, PathProblem, Result};
 
 /// As in Linux.
@@ -40,7 +40,7 @@ impl Entry {
         };
         let mut ahead: Vec<&str> = path.rsplit('/').collect();
         let mut above = Vec::new();
-        let mut here = Place { path: String::new(), entry: Some(self) };
+        let mut here = Place { path: String::with_capacity(path.len()), entry: Some(self) };
         let (mut links, mut last_link) = (0, None);
 
         while let Some(name) = ahead.pop() {
@@ -55,34 +55,42 @@ impl Entry {
                 here.path.truncate(split(&here.path).0.len());
                 continue;
             }
-            let next = step(source, &here, name, path)?;
-            if above.len() >= MAX_DEPTH && next.entry.is_some_and(|at| at.kind == EntryKind::Dir) {
+            let next = step(source, &mut here, name, path)?;
+            if above.len() >= MAX_DEPTH && next.is_some_and(|at| at.kind == EntryKind::Dir) {
                 return Err(PathProblem::TooDeep.at(path));
             }
-            match next.entry {
-                Some(link)
-                    if link.kind == EntryKind::Symlink
-                        && (last == Last::Follow || !ahead.is_empty()) =>
-                {
-                    links += 1;
-                    if links > MAX_LINKS {
-                        return Err(Error::LinkLoop { path: path.into() });
-                    }
-                    let target = link.target(source, &next.path)?;
-                    last_link = Some(next.path);
-                    if is_absolute(target) {
-                        return Err(leaves(last_link));
-                    }
-                    ahead.extend(target.rsplit('/'));
+            let target = match next {
+                Some(entry) if last == Last::Follow || !ahead.is_empty() => {
+                    entry.target(source, &here.path)?
                 }
-                _ => above.push(std::mem::replace(&mut here, next).entry),
+                _ => None,
+            };
+            let Some(target) = target else {
+                above.push(std::mem::replace(&mut here.entry, next));
+                continue;
+            };
+            links += 1;
+            if links > MAX_LINKS {
+                return Err(Error::LinkLoop { path: path.into() });
             }
+            last_link = Some(here.path.clone());
+            if is_absolute(target) {
+                return Err(leaves(last_link));
+            }
+            here.path.truncate(split(&here.path).0.len());
+            ahead.extend(target.rsplit('/'));
         }
         Ok(here)
     }
 }
 
-fn step<'a>(source: &Source, from: &Place<'a>, name: &str, whole: &str) -> Result<Place<'a>> {
+/// Looks `name` up in the folder at `from`, and appends it to that path.
+fn step<'a>(
+    source: &Source,
+    from: &mut Place<'a>,
+    name: &str,
+    whole: &str,
+) -> Result<Option<&'a Entry>> {
     if let Some(problem) = off_limits(name) {
         return Err(problem.at(whole));
     }
@@ -91,11 +99,14 @@ fn step<'a>(source: &Source, from: &Place<'a>, name: &str, whole: &str) -> Resul
         None => &[],
     };
     let found = entries.binary_search_by(|entry| entry.name.as_str().cmp(name));
-    let path = join(&from.path, name);
-    if path.len() > MAX_PATH {
+    if !from.path.is_empty() {
+        from.path.push('/');
+    }
+    from.path.push_str(name);
+    if from.path.len() > MAX_PATH {
         return Err(PathProblem::TooLong.at(whole));
     }
-    Ok(Place { path, entry: found.ok().map(|index| &entries[index]) })
+    Ok(found.ok().map(|index| &entries[index]))
 }
 
 fn is_absolute(path: &str) -> bool {

@@ -157,3 +157,17 @@ fn a_read_only_folder_opens_and_an_unreadable_file_is_named() {
     }
     set_mode(&root, 0o755);
 }
+
+#[test]
+fn an_entry_is_small() {
+    assert!(size_of::<krmwasm_disk::Entry>() <= 88);
+}
+
+/// The files in `/proc` claim to be empty.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_is_read_to_its_end_whatever_its_size_says() {
+    let snapshot =
+        Snapshot::open_with("/proc/self", krmwasm_disk::Access::Unlocked, |_| {}).unwrap();
+    assert_eq!(*snapshot.read("cmdline").unwrap(), *fs::read("/proc/self/cmdline").unwrap());
+}
