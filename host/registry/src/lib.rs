@@ -26,6 +26,7 @@ mod image;
 mod limits;
 mod lock;
 mod net;
+mod oci;
 mod options;
 mod pull;
 mod push;

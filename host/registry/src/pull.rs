@@ -1,10 +1,10 @@
 //! From a request to a verified program. Nothing reaches the store until all of it is checked.
 
 use bytes::Bytes;
-use oci_client::manifest::{OciDescriptor, OciImageManifest};
 
 use crate::image::{self, Manifest};
 use crate::net::Repository;
+use crate::oci::{Descriptor, ImageManifest};
 use crate::store::Store;
 use crate::{ErrorKind, Pin, Program, Request, Result, highest_match, limits};
 
@@ -76,7 +76,7 @@ fn download(repository: &mut Repository, manifest: &[u8], report: Report) -> Res
         None => Bytes::from_static(b"{}"),
     };
     let wanted = image::wanted_layers(&manifest, &config)?;
-    let size = |layer: &OciDescriptor| layer.size.unsigned_abs();
+    let size = |layer: &Descriptor| layer.size.unsigned_abs();
     let total = wanted.iter().copied().map(size).fold(0, u64::saturating_add);
     limits::DOWNLOAD.check(total)?;
 
@@ -89,7 +89,7 @@ fn download(repository: &mut Repository, manifest: &[u8], report: Report) -> Res
     image::unpack_image(&config, &layers)
 }
 
-fn through_indexes(repository: &mut Repository, top: &[u8]) -> Result<OciImageManifest> {
+fn through_indexes(repository: &mut Repository, top: &[u8]) -> Result<ImageManifest> {
     let mut manifest = Manifest::parse(top)?;
     for _ in 0..=limits::NESTED_INDEXES {
         match manifest {

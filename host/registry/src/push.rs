@@ -1,11 +1,10 @@
 //! Writes the CNCF wasm artifact.
 
 use bytes::Bytes;
-use oci_client::manifest::OCI_IMAGE_MEDIA_TYPE;
 use serde_json::json;
 
 use crate::net::Repository;
-use crate::{Digest, Program, Result, image, limits};
+use crate::{Digest, Program, Result, image, limits, oci};
 
 /// The format requires a time. A fixed one keeps the digest reproducible.
 const CREATED: &str = "1970-01-01T00:00:00Z";
@@ -22,7 +21,7 @@ pub fn artifact(repository: &mut Repository, program: &Program, tag: &str) -> Re
     let config_digest = Digest::of(&config);
     let manifest = canonical(json!({
         "schemaVersion": 2,
-        "mediaType": OCI_IMAGE_MEDIA_TYPE,
+        "mediaType": oci::MANIFEST_TYPE,
         "config": {
             "mediaType": "application/vnd.wasm.config.v0+json",
             "digest": config_digest,

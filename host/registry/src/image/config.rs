@@ -1,7 +1,7 @@
 use serde::Deserialize;
 
-use super::Refusal;
-use crate::{ErrorKind, Result};
+use super::refusal::Refusal;
+use crate::{ErrorKind, Result, oci};
 
 const MAX_PATH_FOLDERS: usize = 256;
 
@@ -18,7 +18,7 @@ pub struct Config {
 struct Document {
     os: Option<String>,
     architecture: Option<String>,
-    config: Option<oci_client::config::Config>,
+    config: Option<oci::Process>,
 }
 
 impl Config {

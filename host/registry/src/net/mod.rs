@@ -1,9 +1,7 @@
 //! The OCI distribution protocol.
 //!
-//! oci-client supplies the document types, and its HTTP library the transport. Its own `Client` is
-//! not used, since the registry may be of an untrusted package's choosing: it buffers manifests,
-//! tag lists and tokens without bound, follows redirects and token realms to plain HTTP, and
-//! panics on a token that is not a valid header.
+//! The registry may be of an untrusted package's choosing, so every answer is bounded and every
+//! address that it gives is checked.
 
 mod address;
 mod credentials;

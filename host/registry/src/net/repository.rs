@@ -1,11 +1,6 @@
 //! The operations on one repository. Whatever they return is within its limit and verified.
 
 use bytes::Bytes;
-use oci_client::client::TagResponse;
-use oci_client::manifest::{
-    IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, OCI_IMAGE_INDEX_MEDIA_TYPE,
-    OCI_IMAGE_MEDIA_TYPE, OciDescriptor,
-};
 use reqwest::blocking::Response;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue, LINK, LOCATION};
 use reqwest::{Method, Url};
@@ -14,15 +9,9 @@ use super::http::{self, Call, Http};
 use super::session::Session;
 use super::{Access, Network, address};
 use crate::limits::{self, Limit};
+use crate::oci::{self, Descriptor, TagList};
 use crate::reference::is_tag;
 use crate::{Digest, ErrorKind, Reference, Result};
-
-const MANIFEST_TYPES: [&str; 4] = [
-    OCI_IMAGE_MEDIA_TYPE,
-    OCI_IMAGE_INDEX_MEDIA_TYPE,
-    IMAGE_MANIFEST_MEDIA_TYPE,
-    IMAGE_MANIFEST_LIST_MEDIA_TYPE,
-];
 
 pub struct Repository<'a> {
     http: &'a Http,
@@ -49,12 +38,7 @@ impl<'a> Repository<'a> {
     }
 
     /// A descriptor's `urls` are ignored: content comes from the registry that was named.
-    pub fn blob(
-        &mut self,
-        blob: &OciDescriptor,
-        limit: Limit,
-        report: &dyn Fn(u64),
-    ) -> Result<Bytes> {
+    pub fn blob(&mut self, blob: &Descriptor, limit: Limit, report: &dyn Fn(u64)) -> Result<Bytes> {
         let digest: Digest = blob.digest.parse()?;
         let size = blob.size.unsigned_abs();
         limit.check(size)?;
@@ -76,10 +60,10 @@ impl<'a> Repository<'a> {
                 Ok((next_page(&response)?, self.http.read(response, limits::TAG_LIST, spent)?))
             })?;
             spent += body.len() as u64;
-            let page: TagResponse = serde_json::from_slice(&body).map_err(|error| {
+            let page: TagList = serde_json::from_slice(&body).map_err(|error| {
                 ErrorKind::Invalid.error(format!("the registry's tag list is malformed: {error}"))
             })?;
-            tags.extend(page.tags.into_iter().filter(|tag| is_tag(tag)));
+            tags.extend(page.tags.into_iter().flatten().filter(|tag| is_tag(tag)));
             match next {
                 Some(next) => url = next,
                 None => return Ok(tags),
@@ -105,7 +89,7 @@ impl<'a> Repository<'a> {
 
     pub fn put_manifest(&mut self, tag: &str, manifest: &Bytes) -> Result<()> {
         let url = self.session.url(&format!("manifests/{tag}"))?;
-        self.http.retrying(|| self.put(url.clone(), OCI_IMAGE_MEDIA_TYPE, manifest, "manifest"))
+        self.http.retrying(|| self.put(url.clone(), oci::MANIFEST_TYPE, manifest, "manifest"))
     }
 
     fn put(&mut self, url: Url, media_type: &'static str, body: &Bytes, what: &str) -> Result<()> {
@@ -119,7 +103,8 @@ impl<'a> Repository<'a> {
         self.http.retrying(|| {
             let mut call = self.call(Method::GET, &format!("manifests/{tag_or_digest}"))?;
             call.headers.extend(
-                HeaderValue::from_str(&MANIFEST_TYPES.join(", ")).map(|types| (ACCEPT, types)),
+                HeaderValue::from_str(&oci::MANIFEST_AND_INDEX_TYPES.join(", "))
+                    .map(|types| (ACCEPT, types)),
             );
             let response = self.session.send(call, what)?;
             let claimed =

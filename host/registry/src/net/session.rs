@@ -1,6 +1,5 @@
 //! Calls to one registry, logging in when it asks.
 
-use oci_client::errors::OciEnvelope;
 use reqwest::blocking::Response;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 use reqwest::{StatusCode, Url};
@@ -8,6 +7,7 @@ use reqwest::{StatusCode, Url};
 use super::credentials::Identity;
 use super::http::{self, Call};
 use super::{Access, Network, address, login};
+use crate::oci::Failures;
 use crate::reference::DOCKER_HUB;
 use crate::{Error, ErrorKind, Reference, Result, limits};
 
@@ -114,7 +114,7 @@ impl<'a> Session<'a> {
                 let body =
                     self.network.http.read(response, limits::ERROR_BODY, 0).unwrap_or_default();
                 let errors =
-                    serde_json::from_slice(&body).map(|envelope: OciEnvelope| envelope.errors);
+                    serde_json::from_slice(&body).map(|failures: Failures| failures.errors);
                 let code =
                     errors.iter().flatten().next().map(|error| format!(" ({:?})", error.code));
                 ErrorKind::Invalid.error(format!(
