@@ -20,14 +20,18 @@ mod changes;
 mod commit;
 mod error;
 mod faults;
+mod flush;
 mod limits;
 mod lock;
 mod names;
 mod new_names;
 mod output;
+mod parallel;
 mod plan;
 mod snapshot;
 mod staging;
+#[cfg(target_os = "linux")]
+mod syncfs;
 mod sys;
 #[cfg(test)]
 #[cfg(unix)]

@@ -11,7 +11,7 @@ use tempfile::Builder;
 use crate::error::Doing;
 use crate::names::TEMPORARY;
 use crate::new_names::NewNames;
-use crate::{Error, Result, check_path, faults, sys};
+use crate::{Error, Result, check_path, faults, flush, sys};
 
 /// Makes a folder of `files`, given as untrusted path and bytes. It appears whole or not at all.
 pub fn write_new_dir(
@@ -35,18 +35,26 @@ pub fn write_new_dir(
 
     let open =
         |folder: &Path| Dir::open_ambient_dir(folder, ambient_authority()).doing("create", path);
-    fs::create_dir_all(parent).doing("create", parent)?;
+    create_folders(parent).doing("create", parent)?;
     let mut temporary =
         Builder::new().prefix(TEMPORARY).tempdir_in(parent).doing("create", path)?;
     let dir = open(temporary.path())?;
     for folder in &names.folders {
         dir.create_dir(folder).doing("create", path.join(folder))?;
     }
+    let mut written = flush::Batch::default();
     for (file, bytes) in &checked {
         sys::create(&dir, file)
-            .and_then(|mut created| created.write_all(bytes.as_ref()))
+            .and_then(|mut created| {
+                created.write_all(bytes.as_ref())?;
+                written.add_file(created)
+            })
             .doing("write", path.join(file))?;
     }
+    for folder in &names.folders {
+        dir.open_dir(folder).and_then(|dir| written.add_folder(&dir)).doing("flush", path)?;
+    }
+    written.finish(&dir).doing("flush", path)?;
     // Windows does not rename a folder that is open.
     drop(dir);
 
@@ -57,7 +65,7 @@ pub fn write_new_dir(
         renamed => renamed.doing("create", path)?,
     }
     temporary.disable_cleanup(true);
-    Ok(())
+    flush::folder(&parent).doing("flush", path)
 }
 
 /// Replaces or creates one file, and the folders above it. Readers see the old bytes or the new.
@@ -74,7 +82,7 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Resu
 
 fn replace(path: &Path, bytes: &[u8], original: Option<fs::Metadata>) -> io::Result<()> {
     let parent = folder_of(path);
-    fs::create_dir_all(parent)?;
+    create_folders(parent)?;
     let mut builder = Builder::new();
     #[cfg(unix)]
     if original.is_none() {
@@ -85,9 +93,26 @@ fn replace(path: &Path, bytes: &[u8], original: Option<fs::Metadata>) -> io::Res
     if let Some(original) = original {
         sys::inherit(temporary.as_file(), &original)?;
     }
+    flush::file(temporary.as_file())?;
     faults::point("rename")?;
     temporary.persist(path)?;
-    Ok(())
+    flush_folder(parent)
+}
+
+/// Makes the missing folders of `path`, and flushes their names.
+fn create_folders(path: &Path) -> io::Result<()> {
+    let is_missing = |folder: &&Path| !folder.as_os_str().is_empty() && !folder.exists();
+    let missing: Vec<_> = path.ancestors().take_while(is_missing).collect();
+    fs::create_dir_all(path)?;
+    missing.into_iter().map(folder_of).try_for_each(flush_folder)
+}
+
+fn flush_folder(path: &Path) -> io::Result<()> {
+    match Dir::open_ambient_dir(path, ambient_authority()) {
+        // Writing to a folder takes no right to read it.
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(()),
+        opened => flush::folder(&opened?),
+    }
 }
 
 fn folder_of(path: &Path) -> &Path {

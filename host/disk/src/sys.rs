@@ -2,10 +2,9 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, IoSliceMut, Read};
+use std::iter;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{iter, thread};
 
 use cap_fs_ext::{DirExt, FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, DirBuilder, OpenOptions};
@@ -89,22 +88,13 @@ pub(crate) fn remove(dir: &Dir, name: &str) -> io::Result<()> {
     if_present(dir.remove_file_or_symlink(name)).map(drop)
 }
 
-/// Freeing a file's blocks can wait on the device, so more threads than cores pay off.
-pub(crate) fn remove_many(dir: &Dir, names: &[String]) -> io::Result<()> {
-    const MAX_THREADS: usize = 8;
-    const FILES_PER_THREAD: usize = 64;
-    let next = AtomicUsize::new(0);
-    let work = || {
-        iter::from_fn(|| names.get(next.fetch_add(1, Ordering::Relaxed)))
-            .try_for_each(|name| remove(dir, name))
-    };
-    thread::scope(|scope| {
-        let others: Vec<_> = (1..MAX_THREADS.min(names.len() / FILES_PER_THREAD))
-            .filter_map(|_| thread::Builder::new().spawn_scoped(scope, work).ok())
-            .collect();
-        work()?;
-        others.into_iter().flat_map(|other| other.join()).collect()
-    })
+/// Whether the file system lacks the call that failed.
+pub(crate) fn is_unsupported(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if rustix::io::Errno::from_io_error(error) == Some(rustix::io::Errno::NOTSUP) {
+        return true;
+    }
+    matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported)
 }
 
 #[derive(Clone, Copy)]
@@ -131,12 +121,7 @@ pub(crate) fn try_rename(
         .and_then(|()| Ok(renameat_with(from, old, to, new, flags)?));
     match renamed {
         Ok(()) => Ok(true),
-        Err(error)
-            if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported)
-                || rustix::io::Errno::from_io_error(&error) == Some(rustix::io::Errno::NOTSUP) =>
-        {
-            Ok(false)
-        }
+        Err(error) if is_unsupported(&error) => Ok(false),
         Err(error) => Err(error),
     }
 }

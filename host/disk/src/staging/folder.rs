@@ -13,11 +13,12 @@ use crate::error::Doing;
 use crate::lock::{self, Waiting};
 use crate::names::STAGING;
 use crate::sys::{self, Contents};
-use crate::{Error, Result, faults};
+use crate::{Error, Result, faults, flush, parallel};
 
 const JOURNAL: &str = "journal";
 const DRAFT: &str = "journal.draft";
 const LOCK: &str = "lock";
+const REMOVALS_PER_THREAD: usize = 64;
 /// Ends the name of a slot's spare, which holds a file during an exchange in several moves.
 pub(super) const SPARE: &str = ".spare";
 
@@ -75,7 +76,8 @@ impl<'a> Staging<'a> {
         Ok(Some(Self { package, dir, path, lock }))
     }
 
-    pub fn write_journal(&self, journal: &Journal) -> Result<()> {
+    /// The journal gets its name only when it and the `slots` that it speaks of are on the device.
+    pub fn write_journal(&self, journal: &Journal, mut slots: flush::Batch) -> Result<()> {
         let write = || {
             let mut file = sys::create(&self.dir, DRAFT)?;
             let bytes = journal.encode(&self.seal(&file)?);
@@ -84,9 +86,18 @@ impl<'a> Staging<'a> {
             }
             faults::point("write")?;
             file.write_all(&bytes)?;
+            slots.add_file(file)?;
+            slots.finish(&self.dir)?;
             sys::rename(&self.dir, DRAFT, &self.dir, JOURNAL)
         };
         write().doing("write the journal in", &self.path)
+    }
+
+    /// Makes sure that the next run finds the journal, whatever happens from here on.
+    pub fn flush_journal(&self) -> Result<()> {
+        flush::folder(&self.dir)
+            .and_then(|()| flush::folder(self.package))
+            .doing("flush", &self.path)
     }
 
     pub fn read_journal(&self) -> Result<Option<Found>> {
@@ -101,7 +112,7 @@ impl<'a> Staging<'a> {
         Ok(Some(Found { journal, is_trusted }))
     }
 
-    pub fn remove_journal(&self) -> Result<()> {
+    pub(super) fn remove_journal(&self) -> Result<()> {
         sys::remove(&self.dir, JOURNAL).doing("remove the journal from", &self.path)
     }
 
@@ -156,7 +167,11 @@ impl<'a> Staging<'a> {
         }
         // The lock goes last: while it has its name, other runs wait for it.
         names.retain(|name| name != LOCK);
-        sys::remove_many(&self.dir, &names)
+        // A journal that came back after a power loss would need its slots.
+        flush::folder(&self.dir)
+            .and_then(|()| {
+                parallel::for_each(&names, REMOVALS_PER_THREAD, |name| sys::remove(&self.dir, name))
+            })
             .and_then(|()| sys::remove(&self.dir, LOCK))
             .doing("clear", &self.path)?;
         drop((self.dir, self.lock));

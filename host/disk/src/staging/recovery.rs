@@ -110,6 +110,6 @@ pub(crate) fn repair(staging: &Staging, journal: &Journal) -> Result<Outcome> {
         swapper.remove_empty_folders(&journal.folders);
         Outcome::Undone
     };
-    staging.remove_journal()?;
+    swapper.finish(journal)?;
     Ok(outcome)
 }

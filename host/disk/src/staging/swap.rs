@@ -1,16 +1,18 @@
 //! The moves between a package and its slots. None follows a symlink.
 
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind, Write};
 
 use cap_fs_ext::DirExt;
 use cap_std::fs::Dir;
 
 use super::folder::{SPARE, Staging};
+use super::journal::Journal;
 use super::version::Version;
 use crate::error::Doing;
 use crate::names::split;
 use crate::sys::{self, Contents, Rename};
-use crate::{Error, Result, faults};
+use crate::{Error, Result, faults, flush};
 
 pub(crate) struct Swapper<'a> {
     staging: &'a Staging<'a>,
@@ -61,6 +63,23 @@ impl<'a> Swapper<'a> {
         for folder in folders.iter().rev() {
             let _ = self.locate(folder).and_then(|(dir, name)| dir.remove_dir(name));
         }
+    }
+
+    /// Makes the moves final: flushes each folder that had a part in them, then removes the journal.
+    pub fn finish(mut self, journal: &Journal) -> Result<()> {
+        let paths = journal.folders.iter().chain(journal.records.iter().map(|record| &record.path));
+        let one_path_per_folder: BTreeMap<_, _> = paths.map(|path| (split(path).0, path)).collect();
+        let mut folders = flush::Batch::default();
+        for path in one_path_per_folder.into_values() {
+            match self.locate(path) {
+                // An undone commit has removed the folders that it made.
+                Err(error)
+                    if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+                found => found.and_then(|(dir, _)| folders.add_folder(dir)).doing("flush", path)?,
+            }
+        }
+        folders.finish(&self.staging.dir).doing("flush", &self.staging.path)?;
+        self.staging.remove_journal()
     }
 
     pub fn in_package(&mut self, path: &str) -> Result<Version> {
@@ -143,7 +162,9 @@ fn exchange(slots: &Dir, slot: &str, dir: &Dir, name: &str) -> io::Result<()> {
         let mut copy = sys::create(slots, &spare)?;
         copy.write_all(&bytes)?;
         sys::inherit(&copy, &metadata)?;
+        flush::file(&copy)?;
     }
+    flush::folder(slots)?;
     sys::rename(slots, slot, dir, name)?;
     sys::rename(slots, &spare, slots, slot)
 }

@@ -72,7 +72,8 @@ fn an_edit_at_any_step_survives_and_the_rest_is_all_old_or_all_new() {
 fn output_that_fails_leaves_nothing() {
     let write = |root: &Path| write_new_dir(root.join("out"), [("a", "1"), ("d/b", "2")]);
     for lacking in ABILITIES {
-        for failing in 0..count_steps(lacking, || write(folder(&[]).path()).unwrap()) {
+        // The last step flushes the name of a folder that is whole already.
+        for failing in 0..count_steps(lacking, || write(folder(&[]).path()).unwrap()) - 1 {
             let root = folder(&[]);
             intercept(lacking, move |step| fail_if(step == failing), || write(root.path()))
                 .unwrap_err();

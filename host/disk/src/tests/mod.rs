@@ -1,6 +1,7 @@
 //! Tests that fail or kill a write part of the way through.
 
 mod failures;
+mod flushes;
 mod journals;
 mod kills;
 #[path = "../../tests/disk/support.rs"]
@@ -57,7 +58,7 @@ fn intercept<T>(
     work: impl FnOnce() -> T,
 ) -> T {
     let mut count = 0;
-    let hook = move |name| {
+    let hook = move |name, _: Option<&std::fs::File>| {
         if lacking.contains(&name) {
             return Err(ErrorKind::Unsupported.into());
         }
