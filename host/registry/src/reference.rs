@@ -58,7 +58,7 @@ impl Reference {
     fn from_name(name: &str) -> Result<Self> {
         let invalid = |why: &str| Err(ErrorKind::Invalid.error(why));
         let (registry, repository) = match name.split_once('/') {
-            Some((host, path)) if looks_like_host(host) => (host.to_ascii_lowercase(), path),
+            Some((host, path)) if looks_like_host(host) => (canonical_registry(host), path),
             _ => (DOCKER_HUB.into(), name),
         };
         if name.len() > MAX_NAME_BYTES {
@@ -75,14 +75,9 @@ impl Reference {
                 "the repository must be lower-case letters and digits, joined by `/`, `.`, `_` or `-`",
             );
         }
-        let on_hub = matches!(&*registry, DOCKER_HUB | "index.docker.io" | "registry-1.docker.io");
+        let on_hub = registry == DOCKER_HUB;
         let library = if on_hub && !repository.contains('/') { "library/" } else { "" };
-        Ok(Self {
-            registry: if on_hub { DOCKER_HUB.into() } else { registry },
-            repository: format!("{library}{repository}"),
-            tag: None,
-            digest: None,
-        })
+        Ok(Self { registry, repository: format!("{library}{repository}"), tag: None, digest: None })
     }
 
     fn from_parts(rest: &str, digest: Option<&str>) -> Result<Self> {
@@ -124,6 +119,14 @@ impl fmt::Display for Reference {
             write!(f, "@{digest}")?;
         }
         Ok(())
+    }
+}
+
+pub(crate) fn canonical_registry(host: &str) -> String {
+    let host = host.to_ascii_lowercase();
+    match host.as_str() {
+        "index.docker.io" | "registry-1.docker.io" => DOCKER_HUB.into(),
+        _ => host,
     }
 }
 

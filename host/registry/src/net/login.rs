@@ -1,7 +1,6 @@
 //! Turns a registry's challenge into an `Authorization` header.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use docker_credential::DockerCredential::{IdentityToken, UsernamePassword};
 use http_auth::{ChallengeParser, ChallengeRef};
 use reqwest::blocking::Response;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE};
@@ -9,6 +8,7 @@ use reqwest::{Method, Url};
 use serde::Deserialize;
 
 use super::address;
+use super::auth_file::Credential::{IdentityToken, Password};
 use super::credentials::Identity;
 use super::http::{Call, Http};
 use crate::{ErrorKind, Result, limits};
@@ -47,7 +47,7 @@ pub fn answer(
         (Some(challenge), ..) => {
             token(http, token_call(refusal.url(), challenge, identity, scope)?)
         }
-        (None, Some(_), Identity::Known(UsernamePassword(user, password))) => {
+        (None, Some(_), Identity::Known(Password { user, password })) => {
             basic(user, password).map(Some)
         }
         _ => Ok(None),
@@ -74,7 +74,7 @@ fn token_call(
     };
     Ok(match identity {
         Identity::Anonymous { .. } => Call::new(Method::GET, with_fields(realm)),
-        Identity::Known(UsernamePassword(user, password)) => {
+        Identity::Known(Password { user, password }) => {
             Call::new(Method::GET, with_fields(realm)).header(AUTHORIZATION, basic(user, password)?)
         }
         Identity::Known(IdentityToken(token)) => {

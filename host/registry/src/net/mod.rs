@@ -4,14 +4,15 @@
 //! address that it gives is checked.
 
 mod address;
+mod auth_file;
 mod credentials;
+mod helper;
 mod http;
 mod login;
 mod repository;
 mod session;
 
 use self::credentials::Keychain;
-pub use self::credentials::credential_files;
 use self::http::Http;
 pub use self::login::Access;
 pub use self::repository::Repository;

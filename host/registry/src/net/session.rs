@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind, Reference, Result, limits};
 
 pub struct Session<'a> {
     network: &'a Network,
-    registry: String,
+    reference: Reference,
     scope: String,
     /// The repository's API root. Its origin is the only one that gets `authorization`.
     base: Url,
@@ -32,7 +32,7 @@ impl<'a> Session<'a> {
         let secure = root("https")?;
         Ok(Self {
             network,
-            registry: registry.into(),
+            reference: reference.clone(),
             scope: access.scope(repository),
             base: if address::is_loopback(&secure) { root("http")? } else { secure },
             authorization: None,
@@ -52,7 +52,7 @@ impl<'a> Session<'a> {
             response = self.send_as_is(&call)?;
         }
         if response.status() == StatusCode::UNAUTHORIZED && self.is_registry(response.url()) {
-            let identity = self.network.keychain.identity(&self.registry);
+            let identity = self.network.keychain.identity(&self.reference);
             self.authorization =
                 login::answer(&self.network.http, &response, &identity, &self.scope)?;
             if self.authorization.is_some() {
@@ -92,7 +92,7 @@ impl<'a> Session<'a> {
 
     fn failure(&self, response: Response, what: &str) -> Error {
         let (status, registry, host) =
-            (response.status(), &self.registry, address::host(response.url()));
+            (response.status(), self.reference.registry(), address::host(response.url()));
         match status {
             StatusCode::NOT_FOUND => {
                 ErrorKind::NotFound.error(format!("{host} has no such {what}; check the name"))
@@ -100,8 +100,8 @@ impl<'a> Session<'a> {
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN
                 if self.is_registry(response.url()) =>
             {
-                let identity = self.network.keychain.identity(registry);
-                let reason = match &*identity {
+                let identity = self.network.keychain.identity(&self.reference);
+                let reason = match &identity {
                     Identity::Known(_) => "the saved login is wrong or lacks the right",
                     Identity::Anonymous { reason } => reason,
                 };

@@ -216,6 +216,8 @@ fn credential_helpers_are_used_timed_out_and_never_quoted() {
         for (name, script) in [
             ("good", &*format!("echo '{}'", json!({"Username": USER, "Secret": PASSWORD}))),
             ("empty", "echo credentials not found in native keychain; exit 1"),
+            ("blank", r#"echo '{"ServerURL": "", "Username": "", "Secret": ""}'"#),
+            ("silent", "true"),
             ("broken", "echo horse; echo horse >&2; exit 1"),
             ("garbled", "echo horse"),
             ("stuck", "while echo; do sleep 1; done"),
@@ -239,6 +241,8 @@ fn credential_helpers_are_used_timed_out_and_never_quoted() {
     fetch("good", 30).unwrap();
     for (helper, seconds, words) in [
         ("empty", 30, "no login is saved"),
+        ("blank", 30, "no login is saved"),
+        ("silent", 30, "no login is saved"),
         ("broken", 30, "helper failed"),
         ("garbled", 30, "helper failed"),
         ("absent", 30, "helper could not be run"),
@@ -246,6 +250,65 @@ fn credential_helpers_are_used_timed_out_and_never_quoted() {
     ] {
         assert!(!assert_fails(fetch(helper, seconds), ErrorKind::Denied, words).contains("horse"));
     }
+
+    let (host, image) = (registry.host(), registry.reference("f"));
+    for (store, helpers, password, is_admitted) in [
+        ("good", json!({}), "stale", true),
+        ("empty", json!({}), PASSWORD, false),
+        ("broken", json!({&host: "good"}), "stale", true),
+        ("broken", json!({&host: ""}), PASSWORD, true),
+    ] {
+        let auths = json!({&host: inline(password)});
+        let config = json!({"credsStore": store, "credHelpers": helpers, "auths": auths});
+        let outcome = Home::with_docker_config(&config.to_string()).fetch(&image);
+        assert_eq!(outcome.is_ok(), is_admitted, "{config}");
+    }
+
+    let tokens = Mock::start(|_| Reply::ok(r#"{"token": "granted"}"#));
+    let home = Home::with_docker_config(r#"{"credsStore": "blank"}"#);
+    home.fetch(&behind_token(&tokens).reference("f")).unwrap();
+    assert_saw_no_credentials(&tokens);
+}
+
+fn inline(password: &str) -> serde_json::Value {
+    let config: serde_json::Value = docker_config("host", password).parse().unwrap();
+    config["auths"]["host"].clone()
+}
+
+#[test]
+fn the_longest_namespace_with_a_login_wins() {
+    let registry = behind_password(|request| Image::cncf(&module("f")).serve(request));
+    let auths = json!({
+        registry.host(): inline("wrong"),
+        registry.reference("team"): inline(PASSWORD),
+        registry.reference("team/secret"): inline("wrong"),
+        registry.reference("team/blank"): {},
+    });
+    let home = Home::with_docker_config(&json!({"auths": auths}).to_string());
+    let client = home.client();
+    for (name, is_admitted) in [
+        ("team/a/f", true),
+        ("team", true),
+        ("team/blank/f", true),
+        ("team/secret/f", false),
+        ("teams/f", false),
+    ] {
+        let outcome = client.fetch(&crate::support::request(&registry.reference(name)));
+        assert_eq!(outcome.is_ok(), is_admitted, "{name}");
+    }
+}
+
+#[test]
+fn the_search_goes_on_to_the_last_and_oldest_file() {
+    let registry = behind_password(|request| Image::cncf(&module("f")).serve(request));
+    let home =
+        Home::with_docker_config(&json!({"auths": {registry.host(): {"auth": ""}}}).to_string());
+    let oldest = json!({format!("https://{}/v1/", registry.host()): inline(PASSWORD)});
+    std::fs::write(home.path(".dockercfg"), oldest.to_string()).unwrap();
+    let mut options = home.options();
+    options.credential_files.extend(["missing.json", ".dockercfg"].map(|name| home.path(name)));
+    let request = crate::support::request(&registry.reference("f"));
+    krmwasm_registry::Client::new(options).fetch(&request).unwrap();
 }
 
 /// Only on Linux do the trusted certificates come from `SSL_CERT_FILE`.
@@ -268,22 +331,27 @@ fn tls_needs_a_trusted_certificate() {
 #[test]
 fn logins_are_sought_where_docker_and_podman_keep_them() {
     let files = |variables: &[(&str, &str)]| {
-        credential_files(|name| {
+        let mut files = credential_files(|name| {
             variables.iter().find(|(key, _)| *key == name).map(|(_, value)| value.into())
-        })
+        });
+        files.retain(|file| !file.starts_with("/run/containers"));
+        files
     };
     assert!(files(&[]).is_empty());
     assert_eq!(
         files(&[("HOME", "h"), ("DOCKER_CONFIG", "")]),
-        ["h/.docker/config.json", "h/.config/containers/auth.json"].map(PathBuf::from)
+        ["h/.docker/config.json", "h/.config/containers/auth.json", "h/.dockercfg"]
+            .map(PathBuf::from)
     );
     assert_eq!(
         files(&[
             ("HOME", "h"),
             ("DOCKER_CONFIG", "d"),
             ("XDG_RUNTIME_DIR", "x"),
+            ("XDG_CONFIG_HOME", "c"),
             ("REGISTRY_AUTH_FILE", "a")
         ]),
-        ["a", "d/config.json", "x/containers/auth.json"].map(PathBuf::from)
+        ["a", "d/config.json", "x/containers/auth.json", "c/containers/auth.json", "h/.dockercfg"]
+            .map(PathBuf::from)
     );
 }
