@@ -20,7 +20,7 @@ pub enum Access {
 }
 
 impl Access {
-    /// The scope is never taken from a challenge, so a token grants only what is needed.
+    /// The scope of a login is never taken from a challenge, so its token grants only what is needed.
     pub fn scope(self, repository: &str) -> String {
         match self {
             Self::Pull => format!("repository:{repository}:pull"),
@@ -36,14 +36,8 @@ pub fn answer(
     identity: &Identity,
     scope: &str,
 ) -> Result<Option<HeaderValue>> {
-    let headers =
-        refusal.headers().get_all(WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok());
-    let challenges: Vec<_> = headers
-        .flat_map(|value| ChallengeParser::new(value).map_while(|parsed| parsed.ok()))
-        .collect();
-    let offered =
-        |scheme| challenges.iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case(scheme));
-    match (offered("Bearer"), offered("Basic"), identity) {
+    let challenges = challenges(refusal);
+    match (offered(&challenges, "Bearer"), offered(&challenges, "Basic"), identity) {
         (Some(challenge), ..) => {
             token(http, token_call(refusal.url(), challenge, identity, scope)?)
         }
@@ -54,18 +48,42 @@ pub fn answer(
     }
 }
 
+/// For a server that the registry sent the call on to. It has its own name for the repository, and
+/// may choose the scope, as no login stands behind the token.
+pub fn answer_anonymously(
+    http: &Http,
+    refusal: &Response,
+    scope: &str,
+) -> Result<Option<HeaderValue>> {
+    let asked =
+        offered(&challenges(refusal), "Bearer").and_then(|bearer| parameter(bearer, "scope"));
+    let nobody = Identity::Anonymous { reason: String::new() };
+    answer(http, refusal, &nobody, asked.as_deref().unwrap_or(scope))
+}
+
+fn challenges(refusal: &Response) -> Vec<ChallengeRef<'_>> {
+    let headers =
+        refusal.headers().get_all(WWW_AUTHENTICATE).iter().filter_map(|value| value.to_str().ok());
+    headers.flat_map(|value| ChallengeParser::new(value).map_while(|parsed| parsed.ok())).collect()
+}
+
+fn offered<'a>(challenges: &'a [ChallengeRef<'a>], scheme: &str) -> Option<&'a ChallengeRef<'a>> {
+    challenges.iter().find(|challenge| challenge.scheme.eq_ignore_ascii_case(scheme))
+}
+
+fn parameter(challenge: &ChallengeRef, name: &str) -> Option<String> {
+    let found = challenge.params.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
+    found.map(|(_, value)| value.to_unescaped())
+}
+
 fn token_call(
     registry: &Url,
     challenge: &ChallengeRef,
     identity: &Identity,
     scope: &str,
 ) -> Result<Call> {
-    let parameter = |name| {
-        let found = challenge.params.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
-        found.map(|(_, value)| value.to_unescaped())
-    };
-    let realm = address::follow(registry, &parameter("realm").unwrap_or_default())?;
-    let service = parameter("service");
+    let realm = address::follow(registry, &parameter(challenge, "realm").unwrap_or_default())?;
+    let service = parameter(challenge, "service");
     let fields =
         [("scope", scope)].into_iter().chain(service.as_deref().map(|name| ("service", name)));
     let with_fields = |mut url: Url| {

@@ -59,6 +59,13 @@ impl<'a> Session<'a> {
                 response = self.send_as_is(&call)?;
             }
         }
+        if response.status() == StatusCode::UNAUTHORIZED && !self.is_registry(response.url()) {
+            let http = &self.network.http;
+            if let Some(token) = login::answer_anonymously(http, &response, &self.scope)? {
+                call.url = response.url().clone();
+                response = http.send(call.header(AUTHORIZATION, token))?;
+            }
+        }
         if response.status().is_success() {
             Ok(response)
         } else {

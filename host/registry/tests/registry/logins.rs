@@ -170,8 +170,22 @@ fn a_redirect_to_another_port_gets_no_credentials() {
 }
 
 #[test]
-fn a_challenge_from_the_target_of_a_redirect_is_not_answered() {
-    let other = Mock::start(|_| challenge(r#"Bearer realm="/token""#));
+fn a_challenge_from_the_target_of_a_redirect_is_answered_anonymously() {
+    let tokens = Mock::start(|_| Reply::ok(r#"{"token": "granted"}"#));
+    let target = behind_token(&tokens);
+    let host = target.host();
+    let registry =
+        behind_password(move |request| Reply::redirect(&format!("http://{host}{}", request.path)));
+    let function = logged_in(&registry).fetch(&registry.reference("f")).unwrap();
+    assert_eq!(function.program.wasm, module("f"));
+    assert_saw_no_credentials(&tokens);
+    assert_eq!(tokens.seen()[0].path, "/token?scope=all&service=test");
+    assert!(target.seen().iter().all(|request| request.authorization != Some(basic_auth())));
+}
+
+#[test]
+fn the_target_of_a_redirect_gets_no_password_even_if_it_insists() {
+    let other = Mock::start(|_| challenge(r#"Basic realm="x", Bearer realm="/token""#));
     let location = format!("http://{}/", other.host());
     let registry = Mock::start(move |_| Reply::redirect(&location));
     assert_fails(logged_in(&registry).fetch(&registry.reference("f")), ErrorKind::Invalid, "401");
