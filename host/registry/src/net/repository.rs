@@ -1,5 +1,7 @@
 //! The operations on one repository. Whatever they return is within its limit and verified.
 
+use std::collections::HashSet;
+
 use bytes::Bytes;
 use reqwest::blocking::Response;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue, LINK, LOCATION};
@@ -12,6 +14,8 @@ use crate::limits::{self, Limit};
 use crate::oci::{self, Descriptor, TagList};
 use crate::reference::is_tag;
 use crate::{Digest, ErrorKind, Reference, Result};
+
+const TAGS_PER_PAGE: usize = 1000;
 
 pub struct Repository<'a> {
     http: &'a Http,
@@ -50,26 +54,50 @@ impl<'a> Repository<'a> {
         Ok(content)
     }
 
+    /// Follows `Link` headers. A registry that sends none is asked for what comes after its last
+    /// tag, until that brings nothing new: some cut pages short without saying so.
     pub fn tags(&mut self) -> Result<Vec<String>> {
-        let (mut tags, mut spent) = (Vec::new(), 0);
-        let mut url = self.session.url("tags/list?n=1000")?;
+        let (mut tags, mut seen, mut spent) = (Vec::new(), HashSet::new(), 0);
+        let first = self.session.url(&format!("tags/list?n={TAGS_PER_PAGE}"))?;
+        let (mut url, mut sends_links, mut may_be_whole) = (first.clone(), false, false);
         for _ in 0..limits::TAG_PAGES {
-            let (next, body) = self.http.retrying(|| {
-                let response =
-                    self.session.send(Call::new(Method::GET, url.clone()), "repository")?;
-                Ok((next_page(&response)?, self.http.read(response, limits::TAG_LIST, spent)?))
-            })?;
-            spent += body.len() as u64;
-            let page: TagList = serde_json::from_slice(&body).map_err(|error| {
-                ErrorKind::Invalid.error(format!("the registry's tag list is malformed: {error}"))
-            })?;
-            tags.extend(page.tags.into_iter().flatten().filter(|tag| is_tag(tag)));
-            match next {
-                Some(next) => url = next,
-                None => return Ok(tags),
+            let (page, link) = match self.tag_page(&url, &mut spent) {
+                // Not every registry knows `last`.
+                Err(error)
+                    if may_be_whole
+                        && matches!(error.kind(), ErrorKind::Invalid | ErrorKind::NotFound) =>
+                {
+                    return Ok(tags);
+                }
+                answer => answer?,
+            };
+            let last_new = page.last().filter(|last| !seen.contains(*last)).cloned();
+            sends_links |= link.is_some();
+            may_be_whole = !sends_links && page.len() != TAGS_PER_PAGE;
+            tags.extend(page.into_iter().filter(|tag| seen.insert(tag.clone()) && is_tag(tag)));
+            match (link, last_new) {
+                (Some(link), _) => url = link,
+                (None, Some(last)) if !sends_links => {
+                    url = first.clone();
+                    url.query_pairs_mut().append_pair("last", &last);
+                }
+                _ => return Ok(tags),
             }
         }
         Err(limits::too_many("pages of tags", limits::TAG_PAGES))
+    }
+
+    /// One page, and the link to the next. `spent` counts the bytes of all pages.
+    fn tag_page(&mut self, url: &Url, spent: &mut u64) -> Result<(Vec<String>, Option<Url>)> {
+        let (link, body) = self.http.retrying(|| {
+            let response = self.session.send(Call::new(Method::GET, url.clone()), "repository")?;
+            Ok((next_page(&response)?, self.http.read(response, limits::TAG_LIST, *spent)?))
+        })?;
+        *spent += body.len() as u64;
+        let page: TagList = serde_json::from_slice(&body).map_err(|error| {
+            ErrorKind::Invalid.error(format!("the registry's tag list is malformed: {error}"))
+        })?;
+        Ok((page.tags.unwrap_or_default(), link))
     }
 
     pub fn put_blob(&mut self, digest: &Digest, content: &Bytes) -> Result<()> {

@@ -121,3 +121,39 @@ fn pages_that_never_end_are_refused() {
         Home::new().client().fetch(&Request::new(&mock.reference("f"), Some("^1")).unwrap());
     assert_fails(outcome, ErrorKind::TooLarge, "pages of tags");
 }
+
+/// The tag that `^1` gets from a registry without `Link`s, and how many pages were asked for.
+fn without_links(after: impl Fn(Option<&str>) -> Reply + Send + Sync + 'static) -> (String, usize) {
+    let mock = Mock::start(move |request| match request.path.contains("/tags/") {
+        true => after(request.path.split_once("&last=").map(|(_, last)| last)),
+        false => Image::cncf(&module("f")).serve(request),
+    });
+    let request = Request::new(&mock.reference("f"), Some("^1")).unwrap();
+    let function = Home::new().client().fetch(&request).unwrap();
+    let pages = mock.seen().iter().filter(|request| request.path.contains("/tags/")).count();
+    (function.reference.tag().unwrap().into(), pages)
+}
+
+fn listing(tags: &[impl AsRef<str>]) -> Reply {
+    Reply::ok(json!({"tags": tags.iter().map(AsRef::as_ref).collect::<Vec<_>>()}).to_string())
+}
+
+#[test]
+fn without_links_tags_are_paged_by_the_last_one() {
+    for (page_size, pages) in [(1000, 3), (100, 16)] {
+        let found = without_links(move |last| {
+            let all = (1000..2500).map(|minor| format!("v1.{minor}.0"));
+            let rest = all.filter(|tag| Some(tag.as_str()) > last);
+            listing(&rest.take(page_size).collect::<Vec<_>>())
+        });
+        assert_eq!(found, ("v1.2499.0".into(), pages));
+    }
+}
+
+#[test]
+fn a_registry_that_ignores_or_refuses_paging_is_asked_only_twice() {
+    assert_eq!(without_links(|_| listing(&["v1.0.0", "v1.1.0"])), ("v1.1.0".into(), 2));
+    let refusal = || Reply::status(400).header("Content-Type", "application/json");
+    let refusing = move |last: Option<&str>| last.map_or(listing(&["v1.0.0"]), |_| refusal());
+    assert_eq!(without_links(refusing), ("v1.0.0".into(), 2));
+}
