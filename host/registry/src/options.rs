@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::{Error, ErrorKind, Request, Result};
+use crate::{Error, ErrorKind, Host, Request, Result};
 
 pub struct Options {
     /// The store's folder. It is created on first use and may be unwritable. Without one, nothing
@@ -13,6 +13,10 @@ pub struct Options {
     pub offline: bool,
     /// Docker-style config files, searched in order; see [`crate::credential_files`].
     pub credential_files: Vec<PathBuf>,
+    /// `certs.d` folders, each with a subfolder per host; see [`crate::certificate_folders`].
+    pub certificate_folders: Vec<PathBuf>,
+    /// Hosts whose certificates are not checked, and that may speak plain HTTP.
+    pub insecure_registries: Vec<Host>,
     /// How long a registry or a credential helper may stay silent.
     pub timeout: Duration,
     /// The pause before the first retry. It doubles each time.
@@ -30,6 +34,8 @@ impl Options {
             pull_policy: PullPolicy::default(),
             offline: false,
             credential_files: Vec::new(),
+            certificate_folders: Vec::new(),
+            insecure_registries: Vec::new(),
             timeout: Duration::from_secs(30),
             retry_delay: Duration::from_millis(250),
             progress: None,

@@ -17,6 +17,19 @@ pub fn credential_files(variable: impl Fn(&str) -> Option<OsString>) -> Vec<Path
     files.into_iter().flatten().collect()
 }
 
+/// The `certs.d` folders of Docker and Podman, the user's before the system's.
+pub fn certificate_folders(variable: impl Fn(&str) -> Option<OsString>) -> Vec<PathBuf> {
+    let user = UserFolders::new(&variable);
+    let parents = [
+        user.docker,
+        user.config.as_ref().map(|folder| folder.join("docker")),
+        user.config.as_ref().map(|folder| folder.join("containers")),
+        cfg!(unix).then(|| "/etc/docker".into()),
+        cfg!(unix).then(|| "/etc/containers".into()),
+    ];
+    parents.into_iter().flatten().map(|parent| parent.join("certs.d")).collect()
+}
+
 struct UserFolders {
     home: Option<PathBuf>,
     docker: Option<PathBuf>,

@@ -134,7 +134,7 @@ fn looks_like_host(text: &str) -> bool {
     text == "localhost" || text.contains(['.', ':'])
 }
 
-fn is_registry(text: &str) -> bool {
+pub(crate) fn is_registry(text: &str) -> bool {
     let is_port = |port: &str| !port.starts_with('+') && port.parse::<u16>().is_ok();
     let is_label = |label: &str| {
         !label.is_empty()

@@ -13,5 +13,5 @@ mod skip;
 pub use image::{Image, digest};
 pub use layer::{Entry, gzip, tar};
 pub use mock::{Mock, Reply, Seen};
-pub use registry::{PASSWORD, Registry, USER, basic_auth, docker_config};
+pub use registry::{PASSWORD, Registry, USER, basic_auth, docker_config, self_signed};
 pub use skip::skip_for_want_of;

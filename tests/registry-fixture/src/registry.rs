@@ -58,13 +58,20 @@ impl Registry {
     /// Serves only TLS, under the self-signed [`Self::certificate`]. `publish` cannot reach it.
     pub fn start_with_tls() -> Option<Self> {
         let folder = TempDir::new().unwrap();
-        let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 \
-            -subj /CN=test -addext subjectAltName=IP:127.0.0.1 \
-            -addext basicConstraints=critical,CA:FALSE -keyout key.pem -out certificate.pem";
-        let made = Command::new("openssl").args(arguments.split(' ')).current_dir(&folder).output();
-        assert!(installed("openssl", made)?.status.success());
+        self_signed(folder.path(), "server", false)?;
         Self::launch(folder, |config| {
-            config["http"]["tls"] = json!({"certificate": "certificate.pem", "key": "key.pem"});
+            config["http"]["tls"] = json!({"certificate": "server.cert", "key": "server.key"});
+        })
+    }
+
+    /// As `start_with_tls`, but the certificate is marked as an authority, as OpenSSL does by
+    /// default, and only a client that shows `client` is admitted.
+    pub fn start_with_mutual_tls(client: &Path) -> Option<Self> {
+        let folder = TempDir::new().unwrap();
+        self_signed(folder.path(), "server", true)?;
+        Self::launch(folder, |config| {
+            config["http"]["tls"] =
+                json!({"certificate": "server.cert", "key": "server.key", "clientcas": [client]});
         })
     }
 
@@ -99,7 +106,7 @@ impl Registry {
     }
 
     pub fn certificate(&self) -> PathBuf {
-        self.folder.path().join("certificate.pem")
+        self.folder.path().join("server.cert")
     }
 
     /// Uploads `image` as `REPOSITORY:TAG` and returns its full reference.
@@ -142,6 +149,18 @@ impl Drop for Registry {
     fn drop(&mut self) {
         self.kill();
     }
+}
+
+/// Makes `NAME.cert` and `NAME.key` for 127.0.0.1, valid for two days, and returns the former.
+pub fn self_signed(folder: &Path, name: &str, is_authority: bool) -> Option<PathBuf> {
+    let arguments = format!(
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 \
+         -subj /CN={name} -addext subjectAltName=IP:127.0.0.1 \
+         -addext basicConstraints=critical,CA:{is_authority} -keyout {name}.key -out {name}.cert"
+    );
+    let made = Command::new("openssl").args(arguments.split(' ')).current_dir(folder).output();
+    assert!(installed("openssl", made)?.status.success());
+    Some(folder.join(format!("{name}.cert")))
 }
 
 fn installed<T>(program: &str, started: io::Result<T>) -> Option<T> {

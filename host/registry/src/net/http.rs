@@ -2,20 +2,20 @@
 
 use std::error::Error as StdError;
 use std::io::{self, Read};
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use std::{iter, thread};
 
 use bytes::Bytes;
-use reqwest::blocking::{Client, Response};
+use reqwest::blocking::Response;
 use reqwest::header::{
     AUTHORIZATION, CONTENT_LENGTH, HeaderMap, HeaderName, HeaderValue, LOCATION, RETRY_AFTER,
 };
-use reqwest::{Method, StatusCode, Url, redirect};
+use reqwest::{Method, StatusCode, Url};
 
-use super::address::{follow, host, is_loopback};
+use super::address::{self, host, is_listed, is_loopback};
+use super::clients::Clients;
 use crate::limits::{self, Limit};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Options, Result};
 
 const RETRIES: u32 = 3;
 /// A whole transfer may take this many time-outs, which ends one that only trickles.
@@ -43,15 +43,31 @@ impl Call {
 pub struct Http {
     timeout: Duration,
     retry_delay: Duration,
-    plain_loopback: OnceLock<Result<Client>>,
-    tls_loopback: OnceLock<Result<Client>>,
-    remote: OnceLock<Result<Client>>,
+    clients: Clients,
 }
 
 impl Http {
-    pub fn new(timeout: Duration, retry_delay: Duration) -> Self {
-        let [plain_loopback, tls_loopback, remote] = Default::default();
-        Self { timeout, retry_delay, plain_loopback, tls_loopback, remote }
+    pub fn new(options: &Options) -> Self {
+        Self {
+            timeout: options.timeout,
+            retry_delay: options.retry_delay,
+            clients: Clients::new(options),
+        }
+    }
+
+    /// Resolves an address that the server at `from` gave, if a request may go there.
+    pub fn follow(&self, from: &Url, address: &str) -> Result<Url> {
+        address::follow(from, address, &self.clients.insecure)
+    }
+
+    /// Whether to speak plain HTTP to the registry whose TLS address is `secure`. As in Docker, an
+    /// insecure registry gets TLS if it answers to that at all.
+    pub fn starts_plain(&self, secure: &Url, plain: &Url) -> Result<bool> {
+        if !is_listed(plain, &self.clients.insecure) {
+            return Ok(is_loopback(secure));
+        }
+        let root = self.follow(secure, "/v2/")?;
+        Ok(self.clients.get(&root)?.get(root).send().is_err())
     }
 
     /// Repeats `attempt` while it fails in a way that may pass.
@@ -76,7 +92,7 @@ impl Http {
             if !response.status().is_redirection() {
                 return not_transient(response);
             }
-            let next = follow(&call.url, header(&response, LOCATION).unwrap_or_default())?;
+            let next = self.follow(&call.url, header(&response, LOCATION).unwrap_or_default())?;
             if next.origin() != call.url.origin() {
                 // The body of a POST may be an identity token.
                 if call.method == Method::POST {
@@ -131,7 +147,7 @@ impl Http {
     }
 
     fn send_once(&self, call: &Call) -> Result<Response> {
-        let client = self.client(&call.url)?;
+        let client = self.clients.get(&call.url)?;
         let mut request =
             client.request(call.method.clone(), call.url.clone()).headers(call.headers.clone());
         if matches!(call.method, Method::POST | Method::PUT) {
@@ -142,39 +158,6 @@ impl Http {
         }
         // A URL may be signed, so messages name only its host.
         request.send().map_err(|error| connection_error(&call.url, &error.without_url()))
-    }
-
-    fn client(&self, url: &Url) -> Result<&Client> {
-        let (is_local, is_plain) = (is_loopback(url), url.scheme() == "http");
-        let slot = match (is_local, is_plain) {
-            (true, true) => &self.plain_loopback,
-            (true, false) => &self.tls_loopback,
-            (false, _) => &self.remote,
-        };
-        let build = || {
-            // This fails only if a provider is installed already.
-            #[expect(
-                deprecated,
-                reason = "ring lacks post-quantum key exchange but builds quickly"
-            )]
-            let _ = rustls::crypto::ring::default_provider().install_default();
-            let builder = Client::builder()
-                .user_agent(concat!("krmwasm/", env!("CARGO_PKG_VERSION")))
-                .redirect(redirect::Policy::none())
-                .timeout(self.timeout);
-            let builder = match (is_local, is_plain) {
-                (true, true) => builder.no_proxy().tls_certs_only([]),
-                (true, false) => builder.no_proxy(),
-                (false, _) => builder.https_only(true),
-            };
-            builder.build().map_err(|error| {
-                ErrorKind::Insecure.error(format!(
-                    "TLS cannot be set up: {}; install the system's CA certificates",
-                    root_cause(&error)
-                ))
-            })
-        };
-        slot.get_or_init(build).as_ref().map_err(Error::clone)
     }
 }
 
@@ -222,7 +205,8 @@ fn connection_error(url: &Url, error: &(dyn StdError + 'static)) -> Error {
     let (host, cause) = (host(url), root_cause(error));
     if cause.is::<rustls::Error>() {
         return ErrorKind::Insecure.error(format!(
-            "TLS with {host} failed: {cause}; a registry needs a certificate that this system trusts"
+            "TLS with {host} failed: {cause}; a registry needs a certificate that this system \
+             trusts, or its authority in certs.d/{host}/ca.crt, or --insecure-registry {host}"
         ));
     }
     ErrorKind::Unavailable

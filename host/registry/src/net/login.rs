@@ -7,7 +7,6 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE
 use reqwest::{Method, Url};
 use serde::Deserialize;
 
-use super::address;
 use super::auth_file::Credential::{IdentityToken, Password};
 use super::credentials::Identity;
 use super::http::{Call, Http};
@@ -39,7 +38,7 @@ pub fn answer(
     let challenges = challenges(refusal);
     match (offered(&challenges, "Bearer"), offered(&challenges, "Basic"), identity) {
         (Some(challenge), ..) => {
-            token(http, token_call(refusal.url(), challenge, identity, scope)?)
+            token(http, token_call(http, refusal.url(), challenge, identity, scope)?)
         }
         (None, Some(_), Identity::Known(Password { user, password })) => {
             basic(user, password).map(Some)
@@ -77,12 +76,13 @@ fn parameter(challenge: &ChallengeRef, name: &str) -> Option<String> {
 }
 
 fn token_call(
+    http: &Http,
     registry: &Url,
     challenge: &ChallengeRef,
     identity: &Identity,
     scope: &str,
 ) -> Result<Call> {
-    let realm = address::follow(registry, &parameter(challenge, "realm").unwrap_or_default())?;
+    let realm = http.follow(registry, &parameter(challenge, "realm").unwrap_or_default())?;
     let service = parameter(challenge, "service");
     let fields =
         [("scope", scope)].into_iter().chain(service.as_deref().map(|name| ("service", name)));

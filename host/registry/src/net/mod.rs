@@ -5,12 +5,15 @@
 
 mod address;
 mod auth_file;
+mod certificates;
+mod clients;
 mod credentials;
 mod helper;
 mod http;
 mod login;
 mod repository;
 mod session;
+mod tls;
 
 use self::credentials::Keychain;
 use self::http::Http;
@@ -27,7 +30,7 @@ pub struct Network {
 impl Network {
     pub fn new(options: &Options) -> Self {
         Self {
-            http: Http::new(options.timeout, options.retry_delay),
+            http: Http::new(options),
             keychain: Keychain::new(options.credential_files.clone(), options.timeout),
         }
     }

@@ -9,7 +9,7 @@ use reqwest::{Method, Url};
 
 use super::http::{self, Call, Http};
 use super::session::Session;
-use super::{Access, Network, address};
+use super::{Access, Network};
 use crate::limits::{self, Limit};
 use crate::oci::{self, Descriptor, TagList};
 use crate::reference::is_tag;
@@ -91,7 +91,10 @@ impl<'a> Repository<'a> {
     fn tag_page(&mut self, url: &Url, spent: &mut u64) -> Result<(Vec<String>, Option<Url>)> {
         let (link, body) = self.http.retrying(|| {
             let response = self.session.send(Call::new(Method::GET, url.clone()), "repository")?;
-            Ok((next_page(&response)?, self.http.read(response, limits::TAG_LIST, *spent)?))
+            Ok((
+                next_page(self.http, &response)?,
+                self.http.read(response, limits::TAG_LIST, *spent)?,
+            ))
         })?;
         *spent += body.len() as u64;
         let page: TagList = serde_json::from_slice(&body).map_err(|error| {
@@ -108,8 +111,9 @@ impl<'a> Repository<'a> {
             }
             let upload =
                 self.session.send(self.call(Method::POST, "blobs/uploads/")?, "repository")?;
-            let mut url =
-                address::follow(upload.url(), http::header(&upload, LOCATION).unwrap_or_default())?;
+            let mut url = self
+                .http
+                .follow(upload.url(), http::header(&upload, LOCATION).unwrap_or_default())?;
             url.query_pairs_mut().append_pair("digest", &digest.to_string());
             self.put(url, "application/octet-stream", content, "upload")
         })
@@ -147,11 +151,11 @@ impl<'a> Repository<'a> {
 }
 
 /// The target of `Link: <address>; rel="next"`.
-fn next_page(response: &Response) -> Result<Option<Url>> {
+fn next_page(http: &Http, response: &Response) -> Result<Option<Url>> {
     let headers = response.headers().get_all(LINK).iter().filter_map(|value| value.to_str().ok());
     let mut links =
         headers.flat_map(|value| value.split('<')).filter_map(|link| link.split_once('>'));
     let next =
         links.find(|(_, parameters)| parameters.replace(['"', ' '], "").contains("rel=next"));
-    next.map(|(address, _)| address::follow(response.url(), address)).transpose()
+    next.map(|(address, _)| http.follow(response.url(), address)).transpose()
 }

@@ -23,24 +23,24 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(network: &'a Network, reference: &Reference, access: Access) -> Result<Self> {
         let (registry, repository) = (reference.registry(), reference.repository());
-        let host = if registry == DOCKER_HUB { "registry-1.docker.io" } else { registry };
+        let host = if registry == DOCKER_HUB { address::DOCKER_HUB_API } else { registry };
         let root = |scheme| {
             Url::parse(&format!("{scheme}://{host}/v2/{repository}/")).map_err(|error| {
                 ErrorKind::Invalid.error(format!("`{registry}` is not a host: {error}"))
             })
         };
-        let secure = root("https")?;
+        let (secure, plain) = (root("https")?, root("http")?);
         Ok(Self {
             network,
             reference: reference.clone(),
             scope: access.scope(repository),
-            base: if address::is_loopback(&secure) { root("http")? } else { secure },
+            base: if network.http.starts_plain(&secure, &plain)? { plain } else { secure },
             authorization: None,
         })
     }
 
     pub fn url(&self, path: &str) -> Result<Url> {
-        address::follow(&self.base, path)
+        self.network.http.follow(&self.base, path)
     }
 
     /// Any answer but a success is an error; `what` names the thing in its message.

@@ -9,3 +9,4 @@ mod names;
 mod store;
 mod support;
 mod tags;
+mod tls;
