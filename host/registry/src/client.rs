@@ -6,7 +6,7 @@ use crate::net::{Access, Network, Repository};
 use crate::store::Store;
 use crate::{
     Digest, ErrorKind, Function, Options, Pin, Program, Progress, PullPolicy, Reference, Request,
-    Result, highest_match, pull, push,
+    Result, highest_match, mirror, pull, push,
 };
 
 /// Fetches functions through the store, and pushes them. Making one does no I/O.
@@ -124,13 +124,24 @@ impl Client {
 
     fn pull(&self, request: &Request) -> Result<Function> {
         self.options.report(Progress::Started { request });
-        let report = |done, total| self.options.report(Progress::Received { request, done, total });
-        let store = self.store(request.reference());
-        let answer = Repository::new(&self.network, request.reference(), Access::Pull)
-            .and_then(|mut repository| pull::request(&mut repository, &store, request, &report))
-            .and_then(|(pin, program)| function(request, pin, program));
+        let answer =
+            self.download(request).and_then(|(pin, program)| function(request, pin, program));
         self.options.report(Progress::Finished { request });
         answer.map_err(|error| error.about(request))
+    }
+
+    fn download(&self, request: &Request) -> Result<(Pin, Program)> {
+        let report = |done, total| self.options.report(Progress::Received { request, done, total });
+        let store = self.store(request.reference());
+        let pull_from = |source| {
+            let mut repository = Repository::new(&self.network, source, Access::Pull)?;
+            pull::request(&mut repository, &store, request, &report)
+        };
+        match &mirror::find(&self.options.mirrors, request.reference())? {
+            Some(mirror) => pull_from(mirror)
+                .map_err(|error| error.about(format!("at its mirror {}", mirror.name()))),
+            None => pull_from(request.reference()),
+        }
     }
 }
 

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::{Error, ErrorKind, Host, Request, Result};
+use crate::{Error, ErrorKind, Host, Mirror, Request, Result};
 
 pub struct Options {
     /// The store's folder. It is created on first use and may be unwritable. Without one, nothing
@@ -17,6 +17,8 @@ pub struct Options {
     pub certificate_folders: Vec<PathBuf>,
     /// Hosts whose certificates are not checked, and that may speak plain HTTP.
     pub insecure_registries: Vec<Host>,
+    /// Where pulls go instead. Results, locks and the store keep the original name.
+    pub mirrors: Vec<Mirror>,
     /// How long a registry or a credential helper may stay silent.
     pub timeout: Duration,
     /// The pause before the first retry. It doubles each time.
@@ -36,6 +38,7 @@ impl Options {
             credential_files: Vec::new(),
             certificate_folders: Vec::new(),
             insecure_registries: Vec::new(),
+            mirrors: Vec::new(),
             timeout: Duration::from_secs(30),
             retry_delay: Duration::from_millis(250),
             progress: None,

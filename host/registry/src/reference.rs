@@ -55,7 +55,7 @@ impl Reference {
         Self { digest: Some(digest), ..self }
     }
 
-    fn from_name(name: &str) -> Result<Self> {
+    pub(crate) fn from_name(name: &str) -> Result<Self> {
         let invalid = |why: &str| Err(ErrorKind::Invalid.error(why));
         let (registry, repository) = match name.split_once('/') {
             Some((host, path)) if looks_like_host(host) => (canonical_registry(host), path),
@@ -130,7 +130,7 @@ pub(crate) fn canonical_registry(host: &str) -> String {
     }
 }
 
-fn looks_like_host(text: &str) -> bool {
+pub(crate) fn looks_like_host(text: &str) -> bool {
     text == "localhost" || text.contains(['.', ':'])
 }
 

@@ -5,6 +5,7 @@ mod layers;
 mod layouts;
 mod lock;
 mod logins;
+mod mirrors;
 mod names;
 mod store;
 mod support;
