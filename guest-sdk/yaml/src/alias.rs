@@ -21,13 +21,9 @@ impl Document {
 
     /// The value under a key that the mapping spells out itself.
     pub(crate) fn own_value(&self, mapping: NodeId, key: &str) -> Option<NodeId> {
-        let may_match =
-            |id: NodeId| self.raw(id).len as usize == key.len() || self.raw(id).has(flag::ALIAS);
-        let mut entries =
-            self.children(mapping).chunks_exact(2).filter(|entry| may_match(entry[0]));
-        let entry =
-            entries.find(|entry| self.text(entry[0]) == key && !self.is_merge_key(entry[0]));
-        entry.map(|entry| entry[1])
+        let mut entries = self.children(mapping).as_chunks::<2>().0.iter();
+        let entry = entries.find(|[own, _]| self.has_text(*own, key) && !self.is_merge_key(*own));
+        entry.map(|&[_, value]| value)
     }
 
     pub(crate) fn inherited_value(&self, mapping: NodeId, key: &str) -> Option<NodeId> {

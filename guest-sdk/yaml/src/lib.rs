@@ -29,7 +29,6 @@ mod error;
 mod import;
 mod lines;
 mod node;
-mod outline;
 mod parse;
 mod path;
 mod position;

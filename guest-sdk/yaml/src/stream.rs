@@ -43,15 +43,8 @@ impl Stream {
         ) -> Vec<Result<Document, Error>>,
     ) -> Result<Self, Error> {
         let bare = &*regular(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
-        let (mut unparsed, mut rest, mut line) = (Vec::new(), bare, 1);
-        while !rest.is_empty() {
-            let (length, body) = first_document(rest);
-            let (source, after) = rest.split_at(length);
-            unparsed.push(Document::with_source(source.into(), line, Frame::File { body }));
-            (rest, line) = (after, line + count_breaks(source));
-        }
         Ok(Self {
-            documents: map(unparsed, parse::parse).into_iter().collect::<Result<_, _>>()?,
+            documents: map(cut(bare), parse::parse).into_iter().collect::<Result<_, _>>()?,
             byte_order_mark: text.starts_with(BYTE_ORDER_MARK),
             opens_with_separator: has_marker(bare, 0, "---"),
             line_break: line_break_of(bare),
@@ -103,6 +96,18 @@ impl fmt::Display for Stream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.print_with(&self.documents))
     }
+}
+
+/// A file's documents, each with only its source.
+pub(crate) fn cut(text: &str) -> Vec<Document> {
+    let (mut unparsed, mut rest, mut line) = (Vec::new(), text, 1);
+    while !rest.is_empty() {
+        let (length, body) = first_document(rest);
+        let (source, after) = rest.split_at(length);
+        unparsed.push(Document::with_source(source.into(), line, Frame::File { body }));
+        (rest, line) = (after, line + count_breaks(source));
+    }
+    unparsed
 }
 
 /// The length and body of the first document. A marker in the first column is never content, so

@@ -59,6 +59,20 @@ pub(crate) struct Span {
     pub end: u32,
 }
 
+impl Span {
+    /// The span of a node that has no text yet.
+    #[inline]
+    pub fn opening(gap: usize, lead: usize, slot: usize) -> Self {
+        let [gap, lead, slot] = [gap, lead, slot].map(|offset| offset as u32);
+        Self { gap, lead, slot, properties_end: slot, start: slot, end: slot }
+    }
+
+    #[inline]
+    pub fn holding(self, text: std::ops::Range<usize>) -> Self {
+        Self { start: text.start as u32, end: text.end as u32, ..self }
+    }
+}
+
 pub(crate) mod flag {
     /// This node or one below it was edited.
     pub const DIRTY: u8 = 1;
@@ -146,6 +160,10 @@ impl Document {
     }
 
     pub(crate) fn add(&mut self, raw: Raw) -> NodeId {
+        if self.nodes.len() == self.nodes.capacity() {
+            // Doubling would leave most of a large package's memory unused.
+            self.nodes.reserve_exact(self.nodes.len() / 2 + 8);
+        }
         self.nodes.push(raw);
         NodeId(self.nodes.len() as u32 - 1)
     }
@@ -186,6 +204,12 @@ impl Document {
         let raw = self.raw(self.resolve(id));
         let store = if raw.has(flag::OWNED) { &*self.texts } else { &*self.source };
         store.get(raw.range()).filter(|_| raw.kind == Kind::Scalar).unwrap_or_default()
+    }
+
+    /// Most texts differ in length, which is known without reading them.
+    #[inline]
+    pub(crate) fn has_text(&self, id: NodeId, text: &str) -> bool {
+        self.raw(self.resolve(id)).len as usize == text.len() && self.text(id) == text
     }
 
     pub(crate) fn store_text(&mut self, id: NodeId, text: &str) {

@@ -168,34 +168,6 @@ fn a_trip_through_a_list_or_another_library_changes_nothing() {
 }
 
 #[test]
-fn an_outline_stands_in_for_parsing() {
-    let item = |document: &Document| {
-        let mut text = String::new();
-        document.write_item(&mut text);
-        text
-    };
-    let outlined = std::cell::Cell::new(0);
-    for_each_document(|rng, text| {
-        let mut document = parse(text);
-        if rng.bool() {
-            document = Document::parse_item(item(&document).into(), 1).unwrap();
-        }
-        let (mut copy, mut data) = (document.clone(), document.root().to_value());
-        for _ in 0..4 {
-            let length = item(&copy).len();
-            let Some(outline) = copy.outline(length) else { return };
-            assert!(Document::from_outline(&outline, length + 1).is_none());
-            copy = Document::from_outline(&outline, length).unwrap();
-            edit(&mut rng.clone(), &mut data.clone(), &mut copy);
-            edit(rng, &mut data, &mut document);
-            assert_eq!(item(&copy), item(&document));
-            outlined.set(outlined.get() + 1);
-        }
-    });
-    assert!(outlined.get() > CASES / 2);
-}
-
-#[test]
 fn changing_a_scalar_leaves_all_other_bytes() {
     let is_word =
         |node: &Node<'_>| node.as_str().is_some_and(|s| s.starts_with("word")) && !node.is_alias();
