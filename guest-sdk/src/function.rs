@@ -2,9 +2,8 @@
 
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use krmwasm_model::{ListWriter, ResourceList, outlines};
+use krmwasm_model::{ListWriter, ResourceList};
 
 use crate::{Config, Error, File, FromConfig, Report, Resource, Resources, Result};
 
@@ -80,43 +79,17 @@ pub(crate) fn validate<V: Validator>(
     V::from_config(config, V::KIND)?.validate(items, report)
 }
 
-pub(crate) struct Answer {
-    pub output: String,
-    pub failed: bool,
-    /// Kept so that a program can exit without freeing every node.
-    items: Resources,
-    /// Each item's length in `output`, if the input had outlines.
-    lengths: Option<Vec<usize>>,
-}
-
-impl Answer {
-    fn write(&self, out: impl Write) -> io::Result<()> {
-        let mut out = io::BufWriter::with_capacity(1 << 16, out);
-        out.write_all(self.output.as_bytes())?;
-        if let Some(lengths) = &self.lengths {
-            let outlines =
-                self.items.iter().zip(lengths).map(|(item, length)| item.outline(*length));
-            outlines::write(&mut out, self.output.len(), outlines)?;
-        }
-        out.flush()
-    }
-}
-
+/// Output goes out in pieces of about this many bytes.
+const PIECE: usize = 1 << 16;
 const HEAP_STEP: usize = 64 << 20;
 
 fn serve(body: Body) -> ExitCode {
-    let run = || -> Result<bool> {
-        let mut input = Vec::new();
-        io::stdin().read_to_end(&mut input)?;
-        // One large step of growth is far cheaper than the allocator's many small ones.
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(input.len().min(HEAP_STEP / 2) * 2)));
-        let answer = std::mem::ManuallyDrop::new(answer(input, body)?);
-        answer.write(io::stdout().lock())?;
-        Ok(answer.failed)
-    };
-    match run() {
-        Ok(false) => ExitCode::SUCCESS,
-        Ok(true) => ExitCode::FAILURE,
+    match answer(io::stdin().lock(), body, io::stdout().lock()) {
+        Ok((items, report)) => {
+            // The program ends here, which frees the items at once.
+            std::mem::forget(items);
+            if report.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        }
         Err(error) => {
             eprintln!("{error}");
             ExitCode::FAILURE
@@ -124,40 +97,43 @@ fn serve(body: Body) -> ExitCode {
     }
 }
 
-pub(crate) fn answer(input: Vec<u8>, body: Body) -> Result<Answer> {
-    let input = Arc::new(input);
-    let (text, outlines) = outlines::split(&input);
-    let text = std::str::from_utf8(text)?;
-    // A native program may be fed by anything, so its items are checked at once.
-    let split = if cfg!(target_family = "wasm") { ResourceList::split(text) } else { None };
-    let mut list = split.map_or_else(|| ResourceList::parse(text), Ok)?;
-    list.items.iter_mut().zip(outlines).for_each(|(item, part)| item.set_outline(&input, part));
-    if !matches!(list.kind(), Some("ResourceList" | "List")) {
-        return Err(Error::new("standard input must be a ResourceList"));
-    }
-    let capacity = text.len() + text.len() / 4;
-    let mut lengths = (text.len() < input.len()).then(Vec::new);
-
-    let config = Config::new(list.field("functionConfig"));
-    let (mut items, mut report) = (Resources(list), Report::default());
+/// All that a function does, in the sandbox and in a unit test.
+pub(crate) fn answer(
+    input: impl Read,
+    body: Body,
+    mut output: impl Write,
+) -> Result<(Resources, Report)> {
+    let (mut items, mut report) = (read(input)?, Report::default());
+    let config = Config::new(items.field("functionConfig"));
     if let Err(error) = body(&config, &mut items, &mut report) {
         report.push(error.into_finding());
     }
-    let mut writer = ListWriter::lossless(capacity);
+    let mut writer = ListWriter::lossless();
     for item in items.iter() {
-        if let Some(error) = item.parse_error() {
-            return Err(Error::new(error).context("an item does not parse on its own"));
+        let defect = Resource::defect(item.root()).filter(|_| !File::is_wrapper(item.root()));
+        defect.into_iter().for_each(|(_, defect)| report.error(item, defect));
+        let text = writer.items();
+        item.document().write_item(text);
+        if text.len() >= PIECE {
+            output.write_all(text.as_bytes())?;
+            text.clear();
         }
-        let is_checked = |item: &&Resource| item.is_edited() && !File::is_wrapper(item.root());
-        if let Some((_, defect)) =
-            Some(item).filter(is_checked).and_then(|item| Resource::defect(item.root()))
-        {
-            report.error(item, defect);
-        }
-        let start = writer.items().len();
-        item.write_item(writer.items());
-        lengths.iter_mut().for_each(|lengths| lengths.push(writer.items().len() - start));
     }
     writer.findings(&report.findings);
-    Ok(Answer { output: writer.finish(), failed: report.has_errors(), items, lengths })
+    output.write_all(writer.finish().as_bytes())?;
+    output.flush()?;
+    Ok((items, report))
+}
+
+fn read(input: impl Read) -> Result<Resources> {
+    let text = io::read_to_string(input)?;
+    // One large step of growth is far cheaper than the allocator's many small ones.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity((text.len() * 4).min(HEAP_STEP))));
+    ResourceList::read(&text, |list| {
+        if !list.is_list() {
+            return Err(Error::new("standard input must be a ResourceList"));
+        }
+        let items = list.items().map(|item| item.map(Resource::from)).collect::<Result<_, _>>()?;
+        Ok(Resources { items, envelope: list.envelope })
+    })
 }

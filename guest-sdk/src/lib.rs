@@ -51,8 +51,8 @@ pub use config::{Config, FromConfig};
 pub use function::{Mutator, Validator, mutator, validator};
 pub use int_or_string::IntOrString;
 pub use krmwasm_model::{
-    Error, Field, FieldRef, File, FileRef, Finding, Resource, ResourceRef, Result, Selector,
-    Severity, Subject, annotation,
+    Error, Field, FieldRef, File, FileRef, Finding, Identity, Resource, ResourceRef, Result,
+    Selector, Severity, Subject, annotation,
 };
 pub use krmwasm_yaml as yaml;
 pub use report::Report;

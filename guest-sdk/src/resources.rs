@@ -1,15 +1,22 @@
 use std::ops::{Deref, DerefMut};
 
-use krmwasm_model::ResourceList;
-use krmwasm_yaml::Node;
+use krmwasm_yaml::{Document, Node};
 
 use crate::{File, Resource};
 
 /// A step's items, in order. It is a `Vec<Resource>`: push to add, and `retain` to delete.
 #[derive(Debug)]
-pub struct Resources(pub(crate) ResourceList);
+pub struct Resources {
+    pub(crate) items: Vec<Resource>,
+    /// The ResourceList's other fields.
+    pub(crate) envelope: Document,
+}
 
 impl Resources {
+    pub(crate) fn field(&self, key: &str) -> Option<Node<'_>> {
+        self.envelope.root().get(key).filter(|node| !node.is_null())
+    }
+
     /// The resources of one group and kind. The core group is `""`.
     pub fn of_kind(&self, group: &str, kind: &str) -> impl Iterator<Item = &Resource> {
         self.iter().filter(move |item| item.is(group, kind))
@@ -22,7 +29,7 @@ impl Resources {
 
     /// The ResourceList's `openapi`, which only a step that requires it has.
     pub fn openapi(&self) -> Option<Node<'_>> {
-        self.0.field("openapi")
+        self.field("openapi")
     }
 
     /// Creates or replaces a file that is not a resource. The step's `files` must allow `path`.
@@ -60,9 +67,7 @@ impl Resources {
     }
 
     fn wrapper_of(&self, path: &str) -> Option<usize> {
-        self.iter().position(|item| {
-            item.may_contain(File::API_VERSION) && File::path_of(item.root()) == Some(path)
-        })
+        self.iter().position(|item| File::path_of(item.root()) == Some(path))
     }
 }
 
@@ -70,12 +75,12 @@ impl Deref for Resources {
     type Target = Vec<Resource>;
 
     fn deref(&self) -> &Self::Target {
-        &self.0.items
+        &self.items
     }
 }
 
 impl DerefMut for Resources {
     fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0.items
+        &mut self.items
     }
 }

@@ -30,7 +30,7 @@ fn simulated<T>(read: impl FnOnce(&Simulated) -> T) -> Option<T> {
 }
 
 /// `path` from the top of the package, which `..` must not leave.
-fn inside(path: &str) -> Result<String> {
+pub(crate) fn inside(path: &str) -> Result<String> {
     let mut parts = Vec::new();
     for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
         if part != ".." {

@@ -47,7 +47,7 @@ impl Resources {
         else {
             return schemas;
         };
-        schemas.envelope = self.0.envelope.clone();
+        schemas.envelope = self.envelope.clone();
         for (name, definition) in definitions.entries() {
             schemas.sent.insert(name.into(), definition.id());
             let kinds = definition.get("x-kubernetes-group-version-kind");

@@ -1,4 +1,4 @@
-//! Native unit tests, through the same bytes that the host sends and reads.
+//! Native unit tests, through the code with which the host sends items and writes them back.
 //!
 //! See the example at the top of the crate.
 // A test reports a fault by panicking.
@@ -7,13 +7,13 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use krmwasm_model::tracking::{self, Stamp};
+use krmwasm_model::write_back::{Item, Origin, Places, Reconciler, SourceFile};
 use krmwasm_model::{ListWriter, ResourceList};
-use krmwasm_yaml::{Document, Map, Provenance, Stream, json};
+use krmwasm_yaml::{Document, Map, Stream, json};
 
 use crate::function::{self, Body};
 use crate::sandbox::{SIMULATED, Simulated};
-use crate::{File, Finding, Mutator, Resource, Validator};
+use crate::{File, Finding, Mutator, Validator};
 
 /// Starts a test of a mutator.
 pub fn mutator<M: Mutator>() -> Test {
@@ -144,84 +144,92 @@ impl Test {
 
     /// Returns the outcome, and the test that would follow it.
     fn apply(&self) -> (Run, Self) {
-        let streams: BTreeMap<&String, Stream> = (self.resource_files.iter())
-            .map(|path| {
-                (
-                    path,
-                    must(path, Stream::parse(&String::from_utf8_lossy(&self.sandbox.files[path]))),
-                )
-            })
-            .collect();
-        let (mut writer, mut sent) = (ListWriter::new(0), Vec::new());
-        for path in &self.resource_files {
-            for (index, document) in
-                streams[path].documents.iter().filter(|d| !d.is_empty()).enumerate()
-            {
-                let stamp =
-                    Stamp { id: Some(sent.len().to_string()), ..Stamp::at(path, Some(index)) };
-                must(path, stamp.apply(document)).write_item(writer.items());
-                sent.push(Some(document.clone()));
-            }
+        let (sources, mut items) = self.load();
+        let mut writer = ListWriter::default();
+        for (id, item) in items.iter_mut().enumerate() {
+            item.id = id;
+            must("an item", item.write("", writer.items()));
         }
         for path in &self.writable_files {
             let file = File { path: path.clone(), content: self.sandbox.files[path].clone() };
-            file.to_resource().write_item(writer.items());
+            file.to_resource().document().write_item(writer.items());
         }
         self.fields.iter().for_each(|(key, value)| writer.field(key, value));
 
+        let mut output = Vec::new();
         SIMULATED.set(Some(self.sandbox.clone()));
-        let answer =
-            must("the function's input", function::answer(writer.finish().into(), self.body));
+        let answer = function::answer(writer.finish().as_bytes(), self.body, &mut output);
         SIMULATED.set(None);
-        let output = must("the function's output", ResourceList::parse(&answer.output));
+        let failed = must("the function's input", answer).1.has_errors();
 
-        let mut next = self.clone();
-        let findings = output.findings();
-        if !answer.failed {
-            next.write_back(output.items, sent, &streams);
-        }
-        (Run { failed: answer.failed, findings, files: next.sandbox.files.clone() }, next)
+        let outcome =
+            ResourceList::read(must("the output", std::str::from_utf8(&output)), |list| {
+                let next =
+                    if failed { self.clone() } else { self.after(&list, &sources, items.clone())? };
+                let (findings, files) = (list.findings(failed), next.sandbox.files.clone());
+                crate::Result::<_>::Ok((Run { failed, findings, files }, next))
+            });
+        must("the function's output", outcome)
     }
 
-    fn write_back(
-        &mut self,
-        items: Vec<Resource>,
-        mut sent: Vec<Option<Document>>,
-        streams: &BTreeMap<&String, Stream>,
-    ) {
-        for path in self.resource_files.drain(..).chain(self.writable_files.drain(..)) {
-            self.sandbox.files.remove(&path);
+    fn load(&self) -> (BTreeMap<&str, SourceFile>, Vec<Item>) {
+        let (mut sources, mut items) = (BTreeMap::new(), Vec::new());
+        for path in &self.resource_files {
+            let text = String::from_utf8_lossy(&self.sandbox.files[path]);
+            let read = SourceFile::new(must(path, Stream::parse(&text)), &text);
+            let (source, documents) = must(path, read.map_err(|(_, defect)| defect));
+            let origins = (0..).map(|index| Origin::new(path.clone(), Some(index), &OnePackage));
+            items.extend(documents.into_iter().zip(origins).map(|(one, at)| Item::loaded(one, at)));
+            sources.insert(path.as_str(), source);
         }
-        let mut documents: BTreeMap<String, Vec<(usize, Document)>> = BTreeMap::new();
-        for item in items {
-            if File::is_wrapper(item.root()) {
-                let file = must("a File item", File::read(item.root()));
-                self.writable_files.push(file.path.clone());
-                self.sandbox.files.insert(file.path, file.content);
-                continue;
-            }
-            let path =
-                item.file().map_or_else(|| tracking::default_path(item.root()), str::to_owned);
-            let (index, id) = (item.index().unwrap_or(usize::MAX), Stamp::read(item.root()).id);
-            let original = id.and_then(|id| sent.get_mut(id.parse::<usize>().ok()?)?.take());
-            let mut returned = must("an item", item.into_document());
-            tracking::remove(&mut returned, original.as_ref().map(Document::root));
-            let document = match original {
-                Some(mut original) => {
-                    original.root_mut().update(returned.root(), Provenance::Edited);
-                    original
-                }
-                None => returned.into_standalone(),
-            };
-            documents.entry(path).or_default().push((index, document));
+        (sources, items)
+    }
+
+    /// This test, with the files that the function's output makes of its own.
+    fn after(
+        &self,
+        list: &ResourceList<'_>,
+        sources: &BTreeMap<&str, SourceFile>,
+        mut items: Vec<Item>,
+    ) -> crate::Result<Self> {
+        let places = &OnePackage;
+        let reconciler =
+            Reconciler { step: 0, package: "", scope: "", may_reorder: true, places, list };
+        let (sent, mut next_id): (Vec<_>, _) = ((0..items.len()).collect(), items.len());
+        let returned = reconciler.take_all(&mut items, &sent)?;
+        let written = reconciler.finish(&mut items, &sent, returned, &mut next_id)?.files;
+
+        let mut next = self.clone();
+        for path in next.resource_files.drain(..).chain(next.writable_files.drain(..)) {
+            next.sandbox.files.remove(&path);
         }
-        for (path, mut documents) in documents {
-            documents.sort_by_key(|entry| entry.0);
-            let stream = streams.get(&path).cloned().unwrap_or_default();
-            let text = stream.print_with(documents.iter().map(|entry| &entry.1));
-            self.sandbox.files.insert(path.clone(), text.into());
-            self.resource_files.push(path);
+        for (path, items) in Item::by_file(&items) {
+            let text =
+                sources.get(path).unwrap_or(&SourceFile::default()).with_items(path, items)?;
+            next.resource_files.push(path.into());
+            next = next
+                .plain_file(path, text.map_or_else(|| self.sandbox.files[path].clone(), Vec::from));
         }
+        Ok(written
+            .into_iter()
+            .fold(next, |next, file| next.writable_file(&file.path, file.content)))
+    }
+}
+
+/// A test's package, which has no subpackages.
+struct OnePackage;
+
+impl Places for OnePackage {
+    fn is_package(&self, folder: &str) -> bool {
+        folder.is_empty()
+    }
+
+    fn destination(&self, _: &str, path: &str) -> crate::Result<String> {
+        crate::sandbox::inside(path)
+    }
+
+    fn needs_files(&self) -> bool {
+        true
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::annotation::PACKAGE_PATH;
-use crate::{Resource, Resources, Result};
+use crate::{Identity, Resource, Resources, Result};
 
 impl Resources {
     /// Adds `resource`, or gives its content to the item with the same group, kind, namespace and
@@ -66,24 +66,20 @@ impl Resources {
 
 /// The first index of each identity in each package, and under `None` in any package.
 #[derive(Default)]
-struct Places(HashMap<([String; 4], Option<String>), usize>);
+struct Places(HashMap<(Identity, Option<String>), usize>);
 
 impl Places {
     fn add(&mut self, item: &Resource, index: usize) {
         for package in [Some(package(item)), None] {
-            self.0.entry((identity(item), package)).or_insert(index);
+            self.0.entry((item.identity(), package)).or_insert(index);
         }
     }
 
     fn find(&self, resource: &Resource) -> Option<usize> {
-        let within = |package| self.0.get(&(identity(resource), package)).copied();
+        let within = |package| self.0.get(&(resource.identity(), package)).copied();
         within(Some(package(resource)))
             .or_else(|| within(None).filter(|_| resource.file().is_none()))
     }
-}
-
-fn identity(item: &Resource) -> [String; 4] {
-    [item.group(), item.kind(), item.namespace().unwrap_or_default(), item.name()].map(Into::into)
 }
 
 fn package(item: &Resource) -> String {

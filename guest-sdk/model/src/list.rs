@@ -1,89 +1,71 @@
-//! Reading and writing ResourceLists.
+//! Reading ResourceLists.
 
-use krmwasm_yaml::{self as yaml, Document, Node};
+use std::ops::Range;
 
-use crate::{Finding, Resource, Severity};
+use krmwasm_yaml::{self as yaml, Document, Node, unindented_lines};
 
-const HEADER: &str = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\n";
+use crate::writer::LOSSLESS;
+use crate::{Finding, Severity};
 
-/// Opens the output of a function that edits losslessly and starts each item in the first column.
-const LOSSLESS: &str = "# lossless\n";
-
-/// A parsed ResourceList, or a `List`.
+/// A ResourceList or a `List`, whose items become documents one at a time.
 #[derive(Debug)]
-pub struct ResourceList {
-    /// The resources.
-    pub items: Vec<Resource>,
+pub struct ResourceList<'a> {
     /// The list's other fields. Its own `items` are not to be used.
     pub envelope: Document,
-    /// Whether the writer says that it kept the formatting and comments of what it was given.
-    pub is_lossless: bool,
+    /// Each item's text and its first line. Without any, the items are in the envelope.
+    pieces: Vec<(&'a str, usize)>,
+    is_lossless: bool,
 }
 
-impl ResourceList {
-    /// Reads any YAML or JSON. Whether the document is a list at all is for the caller to check.
-    pub fn parse(text: &str) -> Result<Self, yaml::Error> {
-        let parses = |item: &Resource| {
-            item.document();
-            item.parse_error().is_none()
-        };
-        Self::split(text)
-            .filter(|list| list.items.iter().all(parses))
-            .map_or_else(|| Self::parse_whole(text), Ok)
-    }
-
-    /// Reads `text` as one document, and copies each item out of it.
-    pub fn parse_whole(text: &str) -> Result<Self, yaml::Error> {
-        Self::of_document(Document::parse(text)?)
-    }
-
-    /// Copies each item out of a list that is already parsed.
-    pub fn of_document(envelope: Document) -> Result<Self, yaml::Error> {
-        if let Some(items) =
-            envelope.root().get("items").filter(|n| !n.is_sequence() && !n.is_null())
-        {
-            return Err(yaml::Error::mistyped(items, "a list"));
+impl<'a> ResourceList<'a> {
+    /// Gives `take` the list in `text`, which is any YAML or JSON. If the list was [`cut`](Self::cut)
+    /// and `take` fails, the cuts may be at fault, so `take` gets it again, parsed whole.
+    pub fn read<T, E: From<yaml::Error>>(
+        text: &'a str,
+        mut take: impl FnMut(Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        match Self::cut(text).map(&mut take) {
+            Some(Ok(taken)) => Ok(taken),
+            _ => take(Self::whole(Document::parse(text)?)?),
         }
-        let items = envelope.root().get("items").into_iter().flat_map(Node::items);
-        let items = items.map(|item| Document::from_node(item).into()).collect();
-        Ok(Self { items, envelope, is_lossless: false })
     }
 
-    /// Cuts the items apart at the dashes in the first column, and parses none of them.
+    /// A list that is already parsed. Whether it is a list at all is for the caller to check.
+    pub fn whole(envelope: Document) -> Result<Self, yaml::Error> {
+        match envelope.root().get("items") {
+            Some(items) if !items.is_sequence() && !items.is_null() => {
+                Err(yaml::Error::mistyped(items, "a list"))
+            }
+            _ => Ok(Self { envelope, pieces: Vec::new(), is_lossless: false }),
+        }
+    }
+
+    /// Cuts the items apart at the dashes in the first column, so that each keeps its own text.
     ///
     /// The cuts are right if every item then parses. They can be wrong only for text that neither
-    /// [`ListWriter`] nor kyaml writes: aliases across items, or scalars continued in the first column.
-    pub fn split(text: &str) -> Option<Self> {
-        let bytes = text.as_bytes();
-        let key_end = memchr::memmem::find(bytes, b"\nitems:\n")? + "\nitems:".len();
-        let first_line = 1 + memchr::memchr_iter(b'\n', &bytes[..=key_end]).count();
-        let line_starts = memchr::memchr_iter(b'\n', &bytes[key_end..]).map(|i| key_end + i + 1);
-        // Comments in the first column go with the item after them.
-        let (mut starts, mut comments, mut end) = (Vec::new(), None, text.len());
-        for (start, line) in line_starts.zip(first_line..) {
-            match bytes[start..] {
-                [b'-', b' ' | b'\n', ..] => starts.push(comments.take().unwrap_or((start, line))),
-                [b'#', ..] => comments = comments.or(Some((start, line))),
-                [b'\n', ..] | [] => {}
-                [b' ', ..] if !starts.is_empty() => comments = None,
-                _ => {
-                    end = start;
-                    break;
-                }
-            }
-        }
-        let end = comments.map_or(end, |(start, _)| start);
+    /// [`ListWriter`](crate::ListWriter) nor kyaml writes: aliases across items, or scalars continued
+    /// in the first column.
+    pub fn cut(text: &'a str) -> Option<Self> {
+        let key_end = memchr::memmem::find(text.as_bytes(), b"\nitems:\n")? + "\nitems:".len();
+        let (starts, end) = item_starts(text, key_end);
         let envelope = Document::parse(&[&text[..key_end], " []\n", &text[end..]].concat()).ok()?;
-        let placeholder = envelope.root().get("items")?.position()?;
-        if starts.is_empty() || placeholder.line != first_line - 1 {
+        let breaks =
+            |range: Range<usize>| memchr::memchr_iter(b'\n', text[range].as_bytes()).count();
+        let (first, key_line) = (*starts.first()?, 1 + breaks(0..key_end));
+        if envelope.root().get("items")?.position()?.line != key_line {
             return None;
         }
-        let ends = starts.iter().skip(1).map(|next| next.0).chain([end]);
-        let items = starts
-            .iter()
-            .zip(ends)
-            .map(|(&(start, line), end)| Resource::unopened(&text[start..end], line));
-        Some(Self { items: items.collect(), envelope, is_lossless: text.starts_with(LOSSLESS) })
+        let (mut pieces, mut line) = (Vec::new(), key_line + breaks(key_end..first));
+        for (&start, &end) in starts.iter().zip(starts[1..].iter().chain([&end])) {
+            pieces.push((&text[start..end], line));
+            line += breaks(start..end);
+        }
+        Some(Self { envelope, pieces, is_lossless: text.starts_with(LOSSLESS) })
+    }
+
+    /// Whether its `kind` is that of a list.
+    pub fn is_list(&self) -> bool {
+        matches!(self.kind(), Some("ResourceList" | "List"))
     }
 
     /// The document's `kind`.
@@ -91,87 +73,68 @@ impl ResourceList {
         self.envelope.root().text_at(["kind"])
     }
 
+    /// Whether the writer says that it kept the formatting and comments of what it was given.
+    pub fn is_lossless(&self) -> bool {
+        self.is_lossless
+    }
+
+    /// How many items it has.
+    pub fn item_count(&self) -> usize {
+        self.pieces.len().max(self.field("items").map_or(0, |items| items.items().len()))
+    }
+
+    /// An item's text, dash included, if the list was cut.
+    pub fn item_text(&self, index: usize) -> Option<&'a str> {
+        self.pieces.get(index).map(|piece| piece.0)
+    }
+
+    /// An item as a document of its own. One past the end is empty.
+    pub fn item(&self, index: usize) -> Result<Document, yaml::Error> {
+        if let Some(&(text, line)) = self.pieces.get(index) {
+            return Document::parse_item(text.into(), line);
+        }
+        let item = self.field("items").and_then(|items| items.get(index));
+        Ok(item.map(Document::from_node).unwrap_or_default())
+    }
+
+    /// Every item.
+    pub fn items(&self) -> impl Iterator<Item = Result<Document, yaml::Error>> {
+        (0..self.item_count()).map(|index| self.item(index))
+    }
+
     /// A top-level field such as `functionConfig`, unless it is absent or null.
     pub fn field(&self, key: &str) -> Option<Node<'_>> {
         self.envelope.root().get(key).filter(|node| !node.is_null())
     }
 
-    /// Its `results`.
-    pub fn findings(&self) -> Vec<Finding> {
-        self.findings_or(Severity::Info)
-    }
-
-    /// Its `results`, of which those with no severity get `unspecified`.
-    pub fn findings_or(&self, unspecified: Severity) -> Vec<Finding> {
-        self.field("results")
-            .map(|results| Finding::read_all(results, unspecified))
-            .unwrap_or_default()
+    /// Its `results`. If its function `failed`, one with no severity is an error, as the
+    /// specification has it.
+    pub fn findings(&self, failed: bool) -> Vec<Finding> {
+        let unspecified = if failed { Severity::Error } else { Severity::Info };
+        let results = self.field("results");
+        results.map(|results| Finding::read_all(results, unspecified)).unwrap_or_default()
     }
 }
 
-/// Writes a ResourceList: first the items, then any other fields.
-#[derive(Debug)]
-pub struct ListWriter {
-    out: String,
-    /// Where the first item goes, until the items are over.
-    items_start: Option<usize>,
-}
-
-impl ListWriter {
-    /// Starts a list, with room for `capacity` bytes.
-    pub fn new(capacity: usize) -> Self {
-        Self::with_header(&[HEADER], capacity)
-    }
-
-    /// Starts a list for which [`ResourceList::is_lossless`] will hold.
-    pub fn lossless(capacity: usize) -> Self {
-        Self::with_header(&[LOSSLESS, HEADER], capacity)
-    }
-
-    /// Starts a plain Kubernetes `List`.
-    pub fn plain() -> Self {
-        Self::with_header(&["apiVersion: v1\nkind: List\n"], 0)
-    }
-
-    fn with_header(header: &[&str], capacity: usize) -> Self {
-        let mut out = String::with_capacity(capacity);
-        out.extend(header.iter().copied().chain(["items:\n"]));
-        Self { items_start: Some(out.len()), out }
-    }
-
-    /// The text so far, for [`Resource::write_item`] and its like to append to.
-    pub fn items(&mut self) -> &mut String {
-        &mut self.out
-    }
-
-    fn end_items(&mut self) {
-        if self.items_start.take() == Some(self.out.len()) {
-            self.out.pop();
-            self.out.push_str(" []\n");
+/// Where each item starts, and where the last one ends. Comments in the first column go with the
+/// item after them.
+fn item_starts(text: &str, key_end: usize) -> (Vec<usize>, usize) {
+    let bytes = text.as_bytes();
+    let (mut starts, mut comments, mut line_end) = (Vec::new(), None, key_end);
+    let rest = unindented_lines(&text[key_end..]).map(|start| key_end + start);
+    for start in rest.chain([text.len()]) {
+        let follows_indented_lines = start > line_end + 1;
+        if follows_indented_lines && starts.is_empty() {
+            break;
         }
-    }
-
-    /// Adds a top-level field.
-    pub fn field(&mut self, key: &str, value: &Document) {
-        self.end_items();
-        self.out.extend([key, ":\n"]);
-        value.write_value(&mut self.out);
-    }
-
-    /// Adds `results`, if there are any.
-    pub fn findings(&mut self, findings: &[Finding]) {
-        self.end_items();
-        if !findings.is_empty() {
-            self.out.push_str("results:\n");
+        comments = comments.filter(|_| !follows_indented_lines);
+        match bytes[start..] {
+            [b'-', b' ' | b'\n', ..] => starts.push(comments.take().unwrap_or(start)),
+            [b'#', ..] => comments = comments.or(Some(start)),
+            [b'\n', ..] => {}
+            _ => return (starts, comments.unwrap_or(start)),
         }
-        for finding in findings {
-            Document::from_value(&finding.to_value()).write_item(&mut self.out);
-        }
+        line_end = memchr::memchr(b'\n', &bytes[start..]).map_or(text.len(), |at| start + at);
     }
-
-    /// The whole text.
-    pub fn finish(mut self) -> String {
-        self.end_items();
-        self.out
-    }
+    (starts, text.len())
 }

@@ -1,12 +1,9 @@
-use std::borrow::Cow;
-use std::ops::Range;
-use std::sync::{Arc, OnceLock};
-
 use krmwasm_yaml::{self as yaml, Document, Node, NodeMut, Segment, Value};
 
-use crate::{Error, Field, FileRef, Finding, ResourceRef, Result, Subject, annotation};
+use crate::identity::group_of;
+use crate::{Error, Field, FileRef, Finding, Identity, ResourceRef, Result, Subject, annotation};
 
-/// One Kubernetes object. It is parsed when first looked into; until then it is only copied.
+/// One Kubernetes object.
 ///
 /// ```
 /// # use krmwasm_model::Resource;
@@ -18,20 +15,11 @@ use crate::{Error, Field, FileRef, Finding, ResourceRef, Result, Subject, annota
 /// # Ok::<(), krmwasm_model::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Resource {
-    /// Its text as a list item, and that text's first line.
-    item: Option<(Arc<str>, usize)>,
-    /// Its part of the input that spares parsing that text.
-    outline: Option<(Arc<Vec<u8>>, Range<usize>)>,
-    /// Its document has been lent out for editing.
-    was_lent: bool,
-    /// Empty, with the reason beside it, if the text does not parse.
-    opened: OnceLock<(Document, Option<yaml::Error>)>,
-}
+pub struct Resource(Document);
 
 impl From<Document> for Resource {
     fn from(document: Document) -> Self {
-        Self { item: None, outline: None, was_lent: false, opened: (document, None).into() }
+        Self(document)
     }
 }
 
@@ -53,87 +41,16 @@ impl Resource {
         Ok(Document::parse(text)?.into())
     }
 
-    pub(crate) fn unopened(item: &str, line: usize) -> Self {
-        Self {
-            item: Some((item.into(), line)),
-            outline: None,
-            was_lent: false,
-            opened: OnceLock::new(),
-        }
-    }
-
-    /// Gives an item that is not yet opened its part of [`crate::outlines`].
-    #[doc(hidden)]
-    pub fn set_outline(&mut self, input: &Arc<Vec<u8>>, part: Range<usize>) {
-        self.outline = Some((input.clone(), part));
-    }
-
-    /// The outline of the `length` bytes that [`Resource::write_item`] gave; empty if it has none.
-    #[doc(hidden)]
-    pub fn outline(&self, length: usize) -> Cow<'_, [u8]> {
-        match &self.outline {
-            _ if self.is_edited() => self.document().outline(length).unwrap_or_default().into(),
-            Some((input, part)) => input.get(part.clone()).unwrap_or_default().into(),
-            None => Cow::default(),
-        }
-    }
-
-    fn open(&self) -> &(Document, Option<yaml::Error>) {
-        self.opened.get_or_init(|| {
-            let (text, line) = self.item.clone().unwrap_or_default();
-            let outline = self.outline.as_ref().and_then(|(input, part)| input.get(part.clone()));
-            let outlined = outline.and_then(|outline| Document::from_outline(outline, text.len()));
-            outlined
-                .map_or_else(|| Document::parse_item(text, line), Ok)
-                .map_or_else(|e| (Document::default(), Some(e)), |d| (d, None))
-        })
-    }
-
-    /// Why the resource read as empty, if it has been opened and its text did not parse.
-    pub fn parse_error(&self) -> Option<&yaml::Error> {
-        self.opened.get()?.1.as_ref()
-    }
-
-    /// Whether it is new, or may have been changed. This does not open it.
-    pub fn is_edited(&self) -> bool {
-        self.item.is_none() || self.was_lent
-    }
-
-    /// The text that it arrived as in a ResourceList, dash included.
-    pub fn item_text(&self) -> Option<&Arc<str>> {
-        self.item.as_ref().map(|item| &item.0)
-    }
-
-    /// False only if `word` is certainly in no key, value or comment. It does not open the resource,
-    /// so it is a quick way to pass over most of a large package. `word` must have no spaces or quotes.
-    pub fn may_contain(&self, word: &str) -> bool {
-        let Some(text) = self.item_text().filter(|_| self.opened.get().is_none()) else {
-            return true;
-        };
-        memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some()
-            || memchr::memchr(b'\\', text.as_bytes()).is_some()
-    }
-
     /// The document, for reading.
+    #[inline]
     pub fn document(&self) -> &Document {
-        &self.open().0
+        &self.0
     }
 
     /// The document, for editing nodes by id.
+    #[inline]
     pub fn document_mut(&mut self) -> &mut Document {
-        self.open();
-        self.was_lent = true;
-        match self.opened.get_mut() {
-            Some((document, _)) => document,
-            None => unreachable!("the resource was opened on the line before"),
-        }
-    }
-
-    /// The document, or why it does not parse.
-    pub fn into_document(self) -> Result<Document, yaml::Error> {
-        self.open();
-        let (document, error) = self.opened.into_inner().unwrap_or_default();
-        error.map_or(Ok(document), Err)
+        &mut self.0
     }
 
     /// The top mapping.
@@ -146,14 +63,6 @@ impl Resource {
         self.document_mut().root_mut()
     }
 
-    /// Appends it to a ResourceList's `items`.
-    pub fn write_item(&self, out: &mut String) {
-        match self.item_text() {
-            Some(text) if !self.is_edited() && text.ends_with('\n') => out.push_str(text),
-            _ => self.document().write_item(out),
-        }
-    }
-
     /// Such as `apps/v1`.
     pub fn api_version(&self) -> &str {
         self.root().text_at(["apiVersion"]).unwrap_or_default()
@@ -161,7 +70,7 @@ impl Resource {
 
     /// Such as `apps`; empty for the core group.
     pub fn group(&self) -> &str {
-        self.api_version().rsplit_once('/').map_or("", |(group, _)| group)
+        group_of(self.api_version())
     }
 
     /// Such as `v1`.
@@ -176,7 +85,7 @@ impl Resource {
 
     /// Whether it has this group and kind, in any version.
     pub fn is(&self, group: &str, kind: &str) -> bool {
-        self.may_contain(kind) && self.kind() == kind && self.group() == group
+        self.kind() == kind && self.group() == group
     }
 
     /// Its `metadata.name`, or nothing.
@@ -201,8 +110,7 @@ impl Resource {
 
     /// Whether it is marked as not meant for a cluster.
     pub fn is_local_config(&self) -> bool {
-        self.may_contain(annotation::LOCAL_CONFIG)
-            && self.annotation(annotation::LOCAL_CONFIG).is_some_and(|value| value != "false")
+        self.annotation(annotation::LOCAL_CONFIG).is_some_and(|value| value != "false")
     }
 
     /// The file that it is in, relative to its package.
@@ -233,7 +141,12 @@ impl Resource {
         Ok(())
     }
 
-    /// Its identity.
+    /// What tells it from other objects in a cluster.
+    pub fn identity(&self) -> Identity {
+        Identity::of(self.root())
+    }
+
+    /// How a finding names it.
     pub fn reference(&self) -> ResourceRef {
         ResourceRef {
             api_version: self.api_version().into(),

@@ -1,5 +1,7 @@
 //! The annotations that tell a function where a resource came from. They exist only on the wire.
 
+use std::borrow::Cow;
+
 use krmwasm_yaml::{self as yaml, Document, Node};
 
 use crate::annotation::{
@@ -10,53 +12,58 @@ const ANNOTATIONS: [&str; 2] = ["metadata", "annotations"];
 
 /// The tracking annotations of one item. Each may be absent, and a function may have changed any.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Stamp {
+pub struct Stamp<'a> {
     /// See [`PACKAGE_PATH`].
-    pub package: Option<String>,
+    pub package: Option<Cow<'a, str>>,
     /// [`PATH`] and [`LEGACY_PATH`].
-    pub paths: [Option<String>; 2],
+    pub paths: [Option<Cow<'a, str>>; 2],
     /// [`INDEX`] and [`LEGACY_INDEX`].
-    pub indexes: [Option<String>; 2],
+    pub indexes: [Option<Cow<'a, str>>; 2],
     /// See [`ID`].
-    pub id: Option<String>,
+    pub id: Option<Cow<'a, str>>,
     /// See [`LEGACY_ID`].
-    pub legacy_id: Option<String>,
+    pub legacy_id: Option<Cow<'a, str>>,
 }
 
-impl Stamp {
+/// In the order in which they are written.
+const KEYS: [&str; 7] = [PATH, INDEX, LEGACY_PATH, LEGACY_INDEX, PACKAGE_PATH, ID, LEGACY_ID];
+
+impl<'a> Stamp<'a> {
     /// The stamp of the resource at `index` in `path`.
-    pub fn at(path: &str, index: Option<usize>) -> Self {
-        let (path, index) = (Some(path.to_owned()), index.map(|index| index.to_string()));
+    pub fn at(path: &'a str, index: Option<usize>) -> Self {
+        let (path, index) = (Some(path.into()), index.map(|index| index.to_string().into()));
         Self { paths: [path.clone(), path], indexes: [index.clone(), index], ..Self::default() }
     }
 
-    /// The keys with their values, in the order in which they are written.
-    pub fn entries(&self) -> [(&'static str, &Option<String>); 7] {
+    /// The values of [`KEYS`].
+    fn values(&self) -> [Option<&str>; 7] {
         let Self { package, paths, indexes, id, legacy_id } = self;
-        [
-            (PATH, &paths[0]),
-            (INDEX, &indexes[0]),
-            (LEGACY_PATH, &paths[1]),
-            (LEGACY_INDEX, &indexes[1]),
-            (PACKAGE_PATH, package),
-            (ID, id),
-            (LEGACY_ID, legacy_id),
-        ]
+        [&paths[0], &indexes[0], &paths[1], &indexes[1], package, id, legacy_id]
+            .map(Option::as_deref)
+    }
+
+    fn of_values(values: [Option<Cow<'a, str>>; 7]) -> Self {
+        let [path, index, legacy_path, legacy_index, package, id, legacy_id] = values;
+        Self { package, paths: [path, legacy_path], indexes: [index, legacy_index], id, legacy_id }
     }
 
     /// The stamp on the item whose top mapping is `root`.
-    pub fn read(root: Node<'_>) -> Self {
-        let annotations = root.at(ANNOTATIONS);
-        let get = |key: &str| {
-            annotations?.text_at([key]).filter(|text| !text.is_empty()).map(str::to_owned)
-        };
-        Self {
-            package: get(PACKAGE_PATH),
-            paths: [PATH, LEGACY_PATH].map(get),
-            indexes: [INDEX, LEGACY_INDEX].map(get),
-            id: get(ID),
-            legacy_id: get(LEGACY_ID),
+    pub fn read(root: Node<'a>) -> Self {
+        let mut values = [const { None }; 7];
+        for (key, value) in root.at(ANNOTATIONS).into_iter().flat_map(Node::entries) {
+            if let Some(at) = KEYS.iter().position(|own| *own == key) {
+                values[at] = value
+                    .text()
+                    .filter(|_| !value.is_null() && value.text() != Some(""))
+                    .map(Cow::from);
+            }
         }
+        Self::of_values(values)
+    }
+
+    /// A copy that borrows nothing.
+    pub fn detached(&self) -> Stamp<'static> {
+        Stamp::of_values(self.values().map(|value| Some(value?.to_owned().into())))
     }
 
     /// A copy of `document` that bears this stamp.
@@ -70,9 +77,9 @@ impl Stamp {
         root.make(["metadata"])?.unshare();
         let mut annotations = root.make(ANNOTATIONS)?;
         annotations.unshare();
-        for (key, value) in self.entries() {
+        for (key, value) in KEYS.into_iter().zip(self.values()) {
             match value {
-                Some(value) => annotations.make([key])?.set(value.as_str()),
+                Some(value) => annotations.make([key])?.set_str(value),
                 None => annotations.remove(key),
             };
         }
@@ -81,17 +88,23 @@ impl Stamp {
 
     /// Whether [`Stamp::read`] covers the annotation `key`.
     pub fn has_key(key: &str) -> bool {
-        matches!(key, PATH | INDEX | LEGACY_PATH | LEGACY_INDEX | PACKAGE_PATH | ID | LEGACY_ID)
+        KEYS.contains(&key)
     }
 }
 
-/// Removes from a returned item the bookkeeping that `original` did not have, and whatever was there
-/// only to hold it.
-pub fn remove(document: &mut Document, original: Option<Node<'_>>) {
-    let before = original.and_then(|root| root.at(ANNOTATIONS));
+/// Gives a returned item the bookkeeping of its `original` in place of that on the wire, and removes
+/// whatever was there only to hold it.
+pub fn undo(document: &mut Document, original: Option<Node<'_>>) {
+    let own = original.and_then(|root| root.at(ANNOTATIONS));
+    let saved = own.into_iter().flat_map(Node::entries).filter(|entry| Stamp::has_key(entry.0));
+    for (key, value) in saved {
+        if let Ok(mut node) = document.root_mut().make(["metadata", "annotations", key]) {
+            node.copy_from(value);
+        }
+    }
     let is_added =
-        |key: &str| annotation::is_internal(key) && before.is_none_or(|own| own.get(key).is_none());
-    remove_where(document, original, |key| Stamp::has_key(key) || is_added(key));
+        |key: &str| annotation::is_internal(key) && own.is_none_or(|own| own.get(key).is_none());
+    remove_where(document, original, is_added);
 }
 
 /// Removes the annotations that `unwanted` picks. Emptied mappings go too, or become what they were
@@ -108,7 +121,7 @@ pub fn remove_where(
     let was_stamped = has_unwanted || original.is_some();
     let mut root = document.root_mut();
     if let Some(mut annotations) = root.at(ANNOTATIONS).filter(|_| has_unwanted) {
-        annotations.retain(|value| !value.key().is_some_and(&unwanted));
+        annotations.retain_keys(|key| !unwanted(key));
     }
     let is_blank =
         |node: &Node<'_>| node.is_null() || (node.is_mapping() && node.entries().len() == 0);

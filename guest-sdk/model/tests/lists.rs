@@ -3,14 +3,18 @@
 
 use indoc::indoc;
 use krmwasm_model::{Finding, ListWriter, Metadata, ResourceList};
-use krmwasm_yaml::{Value, json};
+use krmwasm_yaml::{Document, Error, Value, json};
 
-fn values(list: &ResourceList) -> Vec<Value> {
-    list.items.iter().map(|item| item.root().to_value()).collect()
+fn values(list: &ResourceList<'_>) -> Result<Vec<Value>, Error> {
+    list.items().map(|item| Ok(item?.root().to_value())).collect()
+}
+
+fn read_findings(text: &str) -> Vec<Finding> {
+    ResourceList::read(text, |list| Ok::<_, Error>(list.findings(false))).unwrap()
 }
 
 fn findings(results: &str) -> Vec<Finding> {
-    ResourceList::parse(&format!("kind: ResourceList\nresults: {results}\n")).unwrap().findings()
+    read_findings(&format!("kind: ResourceList\nresults: {results}\n"))
 }
 
 #[test]
@@ -29,16 +33,16 @@ fn items_are_cut_with_their_comments_and_the_other_fields_remain() {
         functionConfig:
           kind: C
     "};
-    let list = ResourceList::split(text).unwrap();
-    let texts: Vec<&str> = list.items.iter().map(|item| &**item.item_text().unwrap()).collect();
+    let list = ResourceList::cut(text).unwrap();
+    let texts: Vec<&str> = (0..).map_while(|index| list.item_text(index)).collect();
     assert_eq!(texts[1], "# about b\n- b:\n  - 1\n");
     assert!(texts[0].starts_with("# about a\n"));
     assert_eq!(
-        values(&list),
+        values(&list).unwrap(),
         [json!({"a": "- not an item\n\n# not a comment\n"}), json!({"b": [1]})]
     );
     assert_eq!(list.field("functionConfig").unwrap().text_at(["kind"]), Some("C"));
-    assert_eq!(list.items[1].root().position().unwrap().line, 9);
+    assert_eq!(list.item(1).unwrap().root().position().unwrap().line, 9);
 }
 
 #[test]
@@ -54,17 +58,16 @@ fn text_that_cuts_badly_means_the_same_as_when_read_whole() {
         "kind: List\nitems:\n- a: 1\n- b: 2\n...\n",
         r#"{"kind": "List", "items": [{"a": 1}, {"b": 2}]}"#,
     ] {
-        let (cut, whole) =
-            (ResourceList::parse(text).unwrap(), ResourceList::parse_whole(text).unwrap());
-        assert_eq!((values(&cut), cut.items.len()), (values(&whole), 2), "{text:?}");
-        assert_eq!(cut.kind(), Some("List"));
+        let read = ResourceList::read(text, |list| values(&list)).unwrap();
+        let whole = ResourceList::whole(Document::parse(text).unwrap()).unwrap();
+        assert_eq!((&read, read.len()), (&values(&whole).unwrap(), 2), "{text:?}");
     }
 }
 
 #[test]
 fn items_must_be_a_list_that_parses() {
     for text in ["kind: List\nitems: {a: 1}\n", "kind: List\nitems:\n- a: [\n- b: 2\n"] {
-        assert!(ResourceList::parse(text).is_err(), "{text:?}");
+        assert!(ResourceList::read(text, |list| values(&list)).is_err(), "{text:?}");
     }
 }
 
@@ -102,11 +105,11 @@ fn written_findings_read_back_the_same() {
         "[{message: \"on\\n- two\", severity: error, resourceRef: {kind: Pod, name: '0755'}, \
          field: {path: 'a[0]', currentValue: 'no', proposedValue: [1]}, file: {path: f, index: 2}, tags: {k: v}}]",
     );
-    let mut writer = ListWriter::new(0);
+    let mut writer = ListWriter::default();
     writer.findings(&written);
     let text = writer.finish();
     assert!(text.contains("items: []\n"), "{text}");
-    assert_eq!(ResourceList::parse(&text).unwrap().findings(), written);
+    assert_eq!(read_findings(&text), written);
 }
 
 #[test]

@@ -136,6 +136,28 @@ impl Document {
         self.raw(self.root).has(flag::DIRTY)
     }
 
+    /// How many values and bytes it may come to when written out: aliases expanded, and indented.
+    pub fn expanded_size(&self) -> (usize, usize) {
+        let mut size = (0, 0);
+        self.add_size(self.root, 0, &mut size);
+        size
+    }
+
+    /// The parser has bounded the depth, and what aliases stand for.
+    fn add_size(&self, id: NodeId, indent: usize, size: &mut (usize, usize)) {
+        let (id, (values, bytes)) = (self.resolve(id), &mut *size);
+        let (raw, text) = (self.raw(id), self.text(id));
+        // Text that stands in the source as it is has one line.
+        let breaks = if raw.has(flag::OWNED) { lines::count_breaks(text) } else { 0 };
+        (*values, *bytes) = (*values + 1, *bytes + text.len() + indent * (1 + breaks));
+        for entry in self.children(id).chunks_exact(raw.stride()) {
+            if let [key, _] = entry {
+                size.1 += self.raw(self.resolve(*key)).len as usize;
+            }
+            self.add_size(entry[entry.len() - 1], indent + 2, size);
+        }
+    }
+
     /// The data as indented JSON, with a final line break.
     pub fn to_json(&self) -> String {
         let mut copy = Self::from_node(self.root());

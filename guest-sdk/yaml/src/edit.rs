@@ -27,6 +27,11 @@ impl NodeMut<'_> {
         }
     }
 
+    /// Like [`set`](Self::set), with no copy of the string.
+    pub fn set_str(&mut self, text: &str) -> bool {
+        self.document.assign_string(self.id, text)
+    }
+
     /// Like [`set`](Self::set), with a value from another document and its comments.
     pub fn copy_from(&mut self, value: Node<'_>) -> bool {
         self.update(value, Provenance::Unrelated)
@@ -114,7 +119,15 @@ impl NodeMut<'_> {
     pub fn retain(&mut self, mut keep: impl FnMut(Node<'_>) -> bool) -> bool {
         let node = self.as_node();
         let values = node.items().chain(node.entries().map(|entry| entry.1));
-        let verdicts: Vec<bool> = values.map(&mut keep).collect();
+        self.retain_by(values.map(&mut keep).collect())
+    }
+
+    /// Keeps the entries of a mapping whose keys `keep` accepts. Returns whether any was removed.
+    pub fn retain_keys(&mut self, mut keep: impl FnMut(&str) -> bool) -> bool {
+        self.retain_by(self.as_node().entries().map(|(key, _)| keep(key)).collect())
+    }
+
+    fn retain_by(&mut self, verdicts: Vec<bool>) -> bool {
         if !verdicts.contains(&false) {
             return false;
         }

@@ -44,6 +44,7 @@ mod update;
 pub use document::Document;
 pub use edit::NodeMut;
 pub use error::{Error, ErrorKind};
+pub use lines::unindented_lines;
 pub use node::Node;
 pub use parse::MAX_DEPTH;
 pub use path::{Path, Segment};

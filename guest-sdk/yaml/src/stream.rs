@@ -4,7 +4,7 @@ use std::ops::Range;
 use crate::document::Frame;
 use crate::lines::{
     BYTE_ORDER_MARK, count_breaks, has_marker, line_break_of, next_line, regular, skip_blanks,
-    skip_trivia,
+    skip_trivia, unindented_lines,
 };
 use crate::print::{self, Ending};
 use crate::{Document, Error, parse};
@@ -125,13 +125,12 @@ fn first_document(text: &str) -> (usize, Range<usize>) {
         at = next_line(text, at);
         start = if skip_trivia(text, content) >= at { at } else { content };
     }
-    while at < text.len() {
-        if has_marker(text, at, "---") {
-            return (at, start..at);
-        } else if has_marker(text, at, "...") {
-            return (next_line(text, at), start..at);
+    for line in [at].into_iter().chain(unindented_lines(&text[at..]).map(|line| at + line)) {
+        if has_marker(text, line, "---") {
+            return (line, start..line);
+        } else if has_marker(text, line, "...") {
+            return (next_line(text, line), start..line);
         }
-        at = next_line(text, at);
     }
     (text.len(), start..text.len())
 }

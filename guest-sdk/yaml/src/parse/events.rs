@@ -50,7 +50,8 @@ struct Opening<'a> {
 pub(super) fn read<'a>(source: &'a str, builder: Builder<'a>) -> Result<(), Error> {
     let (first_line, body) = (builder.document.first_line, builder.document.body());
     let (anchors, sizes) = Default::default();
-    let mut reader = Reader { source, builder, cursor: body.start, anchors, sizes, alias_weight: 0 };
+    let mut reader =
+        Reader { source, builder, cursor: body.start, anchors, sizes, alias_weight: 0 };
     for event in parser(source) {
         let (event, span) = event.map_err(|error| {
             let line = first_line + error.marker().line().saturating_sub(1);

@@ -22,7 +22,8 @@ pub(super) fn find_any<const N: usize>(bytes: &[u8], mut at: usize, wanted: [u8;
         let word = word_at(bytes, at);
         // The lowest zero byte sets its top bit here. Those above it may be wrong, and are not used.
         let zeros = |word: u64| word.wrapping_sub(ONES) & !word;
-        let found = wanted.iter().fold(0, |all, byte| all | zeros(word ^ (ONES * u64::from(*byte))));
+        let found =
+            wanted.iter().fold(0, |all, byte| all | zeros(word ^ (ONES * u64::from(*byte))));
         match found & (ONES << 7) {
             0 => at += 8,
             found => return at + found.trailing_zeros() as usize / 8,

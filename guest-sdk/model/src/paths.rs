@@ -1,5 +1,14 @@
 //! Paths within the root package: relative, with `/`, and `""` for the root itself.
 
+/// The name of the file that makes a folder a package, and the kind of what it holds.
+pub const KPTFILE: &str = "Kptfile";
+
+/// Whether the path ends with a dot and `wanted`, in any case.
+pub fn has_extension(path: &str, wanted: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// `path` within `folder`.
 pub fn join(folder: &str, path: &str) -> String {
     if folder.is_empty() { path.to_owned() } else { format!("{folder}/{path}") }
 }
