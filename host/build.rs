@@ -1,16 +1,19 @@
 //! Compiles the built-in functions to wasm, then to native code, and lists them for embedding.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use rayon::prelude::*;
+use krmwasm_sandbox::Description;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 const WASM_TARGET: &str = "wasm32-wasip1";
+/// The programs in `functions/bundles`.
+const BUNDLES: [&str; 2] = ["small", "large"];
 
 fn main() -> Result<()> {
     for input in ["../functions", "../guest-sdk", "../Cargo.toml", "../Cargo.lock"] {
@@ -19,24 +22,22 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let workspace =
         Path::new(&env::var("CARGO_MANIFEST_DIR")?).parent().ok_or("no workspace")?.to_owned();
-    let names = function_names(&workspace)?;
     install_wasm_target()?;
-    let modules = build_wasm(&workspace, &out, &names)?;
-    let entries = names.par_iter().map(|name| entry(name, &modules, &out));
-    let table = entries.collect::<Result<String>>()?;
-    write_if_changed(&out.join("builtins.rs"), format!("&[{table}]").as_bytes())
-}
-
-fn function_names(workspace: &Path) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for folder in fs::read_dir(workspace.join("functions"))? {
-        let folder = folder?;
-        if folder.path().join("src/main.rs").exists() {
-            names.push(folder.file_name().to_string_lossy().into_owned());
+    let modules = build_wasm(&workspace, &out)?;
+    // For the tests, which also run the built-ins as anyone's module.
+    println!("cargo::rustc-env=KRMWASM_BUNDLES={}", modules.display());
+    let (mut source, mut builtins) = (String::new(), BTreeMap::new());
+    for name in BUNDLES {
+        let wasm = fs::read(modules.join(format!("{name}.wasm")))?;
+        let constant = name.to_uppercase();
+        writeln!(source, "static {constant}: Bundle = {};", bundle(name, &wasm, &out)?)?;
+        for (name, section) in functions(&wasm)? {
+            let fields = format!("name: {name:?}, bundle: &{constant}, section: {section:?}");
+            builtins.insert(name.to_owned(), format!("Builtin {{ {fields} }},"));
         }
     }
-    names.sort();
-    Ok(names)
+    writeln!(source, "static BUILTINS: &[Builtin] = &[{}];", builtins.into_values().collect::<String>())?;
+    write_if_changed(&out.join("builtins.rs"), source.as_bytes())
 }
 
 fn install_wasm_target() -> Result<()> {
@@ -57,8 +58,7 @@ fn install_wasm_target() -> Result<()> {
 }
 
 /// Returns the folder that holds the modules.
-fn build_wasm(workspace: &Path, out: &Path, names: &[String]) -> Result<PathBuf> {
-    let profile = if env::var("PROFILE")? == "release" { "guest" } else { "guest-dev" };
+fn build_wasm(workspace: &Path, out: &Path) -> Result<PathBuf> {
     // Beside the profiles' folders, so that `build`, `test` and `clippy` share the work. The outer
     // build holds the lock on its own folder.
     let target_dir = out.ancestors().nth(4).unwrap_or(out).join("guests");
@@ -71,8 +71,8 @@ fn build_wasm(workspace: &Path, out: &Path, names: &[String]) -> Result<PathBuf>
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo
         .current_dir(workspace)
-        .args(["build", "--locked", "--target", WASM_TARGET, "--profile", profile])
-        .args(names.iter().map(|name| format!("--package=krmwasm-function-{name}")))
+        .args(["build", "--locked", "--package=krmwasm-bundles", "--profile=guest"])
+        .args(["--target", WASM_TARGET])
         .env("CARGO_TARGET_DIR", &target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
@@ -80,32 +80,30 @@ fn build_wasm(workspace: &Path, out: &Path, names: &[String]) -> Result<PathBuf>
     if !cargo.status()?.success() {
         return Err("the built-in functions did not compile".into());
     }
-    Ok(target_dir.join(WASM_TARGET).join(profile))
+    Ok(target_dir.join(WASM_TARGET).join("guest"))
 }
 
-/// Precompiles one module unless that is already done, and returns its `Builtin` as Rust source.
-fn entry(name: &str, modules: &Path, out: &Path) -> Result<String> {
-    let (source, native) =
-        (modules.join(format!("{name}.wasm")), out.join(format!("{name}.cwasm")));
-    let wasm = fs::read(&source)?;
-    let modified = |path: &Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
-    if modified(&native) <= modified(&source).max(modified(&env::current_exe()?)) {
-        let staged = native.with_extension("tmp");
-        fs::write(&staged, krmwasm_sandbox::precompile(&wasm, &env::var("TARGET")?)?)?;
-        fs::rename(staged, &native)?;
+/// Precompiles a module unless that is already done, and returns its `Bundle` as Rust source.
+fn bundle(name: &str, wasm: &[u8], out: &Path) -> Result<String> {
+    let Description { imports, size, digest } = krmwasm_sandbox::describe(wasm)?;
+    let compiler = fs::metadata(env::current_exe()?)?.modified()?;
+    let (native, origin) = (out.join(format!("{name}.cwasm")), out.join(format!("{name}.origin")));
+    let wanted = format!("{digest} {compiler:?}");
+    if fs::read_to_string(&origin).ok().as_ref() != Some(&wanted) {
+        fs::write(&origin, "")?;
+        fs::write(&native, krmwasm_sandbox::precompile(wasm, &env::var("TARGET")?)?)?;
+        fs::write(&origin, wanted)?;
     }
-    let description = krmwasm_sandbox::describe(&wasm)?;
-    let metadata = krmwasm_sandbox::custom_section(&wasm, "krmwasm").unwrap_or_default();
-    let imports: Vec<_> =
-        description.imports.iter().map(|import| (&import.module, &import.name)).collect();
-    let mut entry = format!("Builtin {{ name: {name:?}, size: {}, ", description.size);
-    write!(entry, "digest: {:?}, imports: &{imports:?}, ", description.digest)?;
-    write!(entry, "section: {:?}, ", std::str::from_utf8(metadata)?)?;
-    writeln!(
-        entry,
-        "code: krmwasm_sandbox::embed!(concat!(env!(\"OUT_DIR\"), \"/{name}.cwasm\")) }},"
-    )?;
-    Ok(entry)
+    let imports: Vec<_> = imports.iter().map(|import| (&import.module, &import.name)).collect();
+    let code = format!("krmwasm_sandbox::embed!(concat!(env!(\"OUT_DIR\"), \"/{name}.cwasm\"))");
+    Ok(format!("Bundle {{ size: {size}, digest: {digest:?}, imports: &{imports:?}, code: {code} }}"))
+}
+
+/// Each function's name and metadata. The linker has joined their custom sections.
+fn functions(wasm: &[u8]) -> Result<Vec<(&str, &str)>> {
+    let sections = krmwasm_sandbox::custom_section(wasm, "krmwasm").ok_or("no metadata")?;
+    let sections = std::str::from_utf8(sections)?.split("name\0krmwasm-function-");
+    Ok(sections.filter_map(|section| section.split_once('\0')).collect())
 }
 
 fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {

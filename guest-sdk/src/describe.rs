@@ -27,6 +27,7 @@ macro_rules! describe {
         #[cfg(target_family = "wasm")]
         const _: () = {
             const TEXT: &str = concat!(
+                "name\0", env!("CARGO_PKG_NAME"), "\0",
                 "description\0", $description, "\0",
                 $("usage\0", $usage, "\0",)?
                 $($("configKind\0", $kind, "\0",)*)?

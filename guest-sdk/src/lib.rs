@@ -46,6 +46,7 @@ mod schema;
 mod schemas;
 pub mod test;
 mod upsert;
+pub mod visit;
 
 pub use config::{Config, FromConfig};
 pub use function::{Mutator, Validator, mutator, validator};
@@ -69,7 +70,7 @@ pub mod prelude {
     pub use crate::yaml::{Node, NodeMut, Value, json};
     pub use crate::{
         Config, Error, Field, FromConfig, IntOrString, Mutator, Report, Resource, Resources,
-        Result, Validator, bail, sandbox,
+        Result, Validator, bail, sandbox, visit,
     };
 }
 

@@ -36,6 +36,11 @@ impl Report {
         self.push(Finding::new(Severity::Info, subject, message));
     }
 
+    /// Reports a count of the function's own work, which krmwasm shows only when verbose.
+    pub fn summary(&mut self, message: impl Display) {
+        self.push(Finding::summary(message));
+    }
+
     /// Adds a finding made by hand, such as one with tags or a proposed value.
     pub fn push(&mut self, finding: Finding) {
         self.findings.push(finding);

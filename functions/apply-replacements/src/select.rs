@@ -57,15 +57,8 @@ impl Identity {
     }
 
     pub fn matches(&self, resource: &Resource) -> bool {
-        // The default namespace need not be spelled out.
-        let may_hold = |condition: &Condition| {
-            condition.expression.is_some()
-                || condition.wanted == "default"
-                || resource.may_contain(&condition.wanted)
-        };
-        self.0.iter().all(may_hold)
-            && (self.0.iter().all(|condition| condition.accepts((condition.actual)(resource)))
-                || self.matched_earlier(resource))
+        self.0.iter().all(|condition| condition.accepts((condition.actual)(resource)))
+                || self.matched_earlier(resource)
     }
 
     /// kustomize notes each identity that a resource had before it was renamed.

@@ -1,7 +1,6 @@
 //! A constraint's `match`. As to Gatekeeper, a resource that names no namespace is cluster-scoped.
 
-use std::collections::BTreeMap;
-
+use krmwasm_function_common::selector::ObjectSelector;
 use krmwasm_sdk::prelude::*;
 
 use crate::review::Cluster;
@@ -16,8 +15,8 @@ pub struct Matcher {
     scope: Option<Scope>,
     namespaces: Vec<Wildcard>,
     excluded_namespaces: Vec<Wildcard>,
-    label_selector: LabelSelector,
-    namespace_selector: Option<LabelSelector>,
+    label_selector: ObjectSelector,
+    namespace_selector: Option<ObjectSelector>,
     name: Option<Wildcard>,
     source: Option<Source>,
 }
@@ -49,29 +48,6 @@ enum Source {
 #[serde(transparent)]
 struct Wildcard(String);
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct LabelSelector {
-    match_labels: BTreeMap<String, String>,
-    match_expressions: Vec<Requirement>,
-}
-
-#[derive(Deserialize)]
-struct Requirement {
-    key: String,
-    operator: Operator,
-    #[serde(default)]
-    values: Vec<String>,
-}
-
-#[derive(Deserialize)]
-enum Operator {
-    In,
-    NotIn,
-    Exists,
-    DoesNotExist,
-}
-
 impl Matcher {
     /// An error means that the package does not hold enough to tell.
     pub fn matches(&self, resource: &Resource, cluster: &Cluster) -> Result<bool> {
@@ -85,12 +61,12 @@ impl Matcher {
         let matches = self.scope != Some(other_scope)
             && self.source != Some(Source::Generated)
             && namespace.is_none_or(|namespace| self.allows_namespace(namespace))
-            && self.label_selector.matches(|key| resource.label(key))
+            && self.label_selector.0.matches_labels(resource)
             && self
                 .name
                 .as_ref()
                 .is_none_or(|name| name.0.is_empty() || name.matches(resource.name()));
-        let (true, Some(selector), Some(name)) = (matches, &self.namespace_selector, namespace)
+        let (true, Some(ObjectSelector(selector)), Some(name)) = (matches, &self.namespace_selector, namespace)
         else {
             return Ok(matches);
         };
@@ -113,7 +89,7 @@ impl Matcher {
 impl Kinds {
     fn matches(&self, resource: &Resource) -> bool {
         let is_any = |names: &[String]| names.is_empty() || names.iter().any(|name| name == "*");
-        let is_kind = |kind: &String| resource.may_contain(kind) && kind == resource.kind();
+        let is_kind = |kind: &String| kind == resource.kind();
         (is_any(&self.kinds) || self.kinds.iter().any(is_kind))
             && (is_any(&self.api_groups) || self.api_groups.iter().any(|g| g == resource.group()))
     }
@@ -127,27 +103,5 @@ impl Wildcard {
             (None, Some(prefix)) => name.starts_with(prefix),
             (None, None) => name == self.0,
         }
-    }
-}
-
-impl LabelSelector {
-    fn matches<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
-        let is_met = |requirement: &Requirement| {
-            let value = label(&requirement.key);
-            let is_listed = requirement.values.iter().any(|listed| value == Some(listed));
-            match requirement.operator {
-                Operator::In => is_listed,
-                Operator::NotIn => !is_listed,
-                Operator::Exists => value.is_some(),
-                Operator::DoesNotExist => value.is_none(),
-            }
-        };
-        self.match_labels.iter().all(|(key, value)| label(key) == Some(value))
-            && self.match_expressions.iter().all(is_met)
-    }
-
-    fn reads_only(&self, label: &str) -> bool {
-        let in_expressions = self.match_expressions.iter().map(|requirement| &requirement.key);
-        self.match_labels.keys().chain(in_expressions).all(|key| key == label)
     }
 }

@@ -1,6 +1,6 @@
 //! Where each kind holds labels, besides its own metadata.
 
-use krmwasm_function_common::fields::{Target, created, created_below, existing};
+use krmwasm_sdk::visit::{Target, created, created_below, existing};
 use krmwasm_sdk::Resource;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! The edits that every version makes.
 
 use krmwasm_function_common::depends_on::Moves;
-use krmwasm_function_common::fields::{Place, Target, existing};
+use krmwasm_sdk::visit::{Place, Target, existing};
 use krmwasm_sdk::prelude::*;
 
 pub struct Mover<'a> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use krmwasm_function_common::fields::FieldSpec;
+use krmwasm_function_common::field_spec::FieldSpec;
 use krmwasm_function_common::scope::Scopes;
 use krmwasm_sdk::prelude::*;
 

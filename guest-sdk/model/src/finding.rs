@@ -5,6 +5,9 @@ use std::fmt;
 
 use krmwasm_yaml::{Map, Node, Value, json};
 
+/// The tag that marks a [`Finding::summary`].
+const SUMMARY: &str = "krmwasm.dev/summary";
+
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -101,6 +104,17 @@ impl Finding {
         let mut finding = Self { severity, message: message.to_string(), ..Self::default() };
         subject.locate(&mut finding);
         finding
+    }
+
+    /// A count of a function's own work. krmwasm counts changes itself, and shows this only when verbose.
+    pub fn summary(message: impl fmt::Display) -> Self {
+        let tags = [(SUMMARY.into(), "true".into())].into();
+        Self { tags, ..Self::new(Severity::Info, (), message) }
+    }
+
+    /// Whether it is a [`summary`](Self::summary).
+    pub fn is_summary(&self) -> bool {
+        self.severity == Severity::Info && self.tags.get(SUMMARY).is_some_and(|value| value == "true")
     }
 
     /// Reads `results` in the specification's form, or a legacy one that nests them in `items` or

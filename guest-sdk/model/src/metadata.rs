@@ -1,7 +1,7 @@
 /// What a module says about itself, in its custom section [`Metadata::SECTION`].
 ///
 /// The section is UTF-8: keys and values in turn, each ended by a zero byte. A key may repeat to
-/// make a list, and unknown keys are ignored.
+/// make a list, and unknown keys are ignored. The SDK opens it with the key `name`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Metadata {
     /// One line on what the function does. Key `description`.

@@ -19,8 +19,10 @@ struct Details {
 pub enum ErrorKind {
     /// The text is not YAML.
     Syntax,
-    /// The text is YAML that Kubernetes cannot hold, such as a duplicate key, or is past a limit.
+    /// The text is YAML that Kubernetes cannot hold, such as a duplicate key.
     Unsupported,
+    /// The text is too large or too deeply nested.
+    Limit,
     /// A value does not have the type that was asked for.
     Type,
 }

@@ -10,7 +10,6 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
-use sha2::{Digest, Sha256};
 use wasmtime::{Engine, Module};
 
 use crate::LoadError;
@@ -31,7 +30,7 @@ pub(crate) struct Slot<'a> {
 
 impl<'a> Slot<'a> {
     /// `None` if there is no private folder to be had.
-    pub fn new(cache_dir: &Path, engine: &'a Engine, wasm: &[u8]) -> Option<Self> {
+    pub fn new(cache_dir: &Path, engine: &'a Engine, digest: &str) -> Option<Self> {
         let folder = cache_dir.join("compiled");
         let mut builder = DirBuilder::new();
         builder.recursive(true).mode(FOLDER_MODE);
@@ -40,7 +39,7 @@ impl<'a> Slot<'a> {
         (metadata.is_dir() && is_ours(&metadata, FOLDER_MODE)).then(|| {
             let mut settings = DefaultHasher::new();
             engine.precompile_compatibility_hash().hash(&mut settings);
-            let key = format!("{:x}-{:016x}", Sha256::digest(wasm), settings.finish());
+            let key = format!("{digest}-{:016x}", settings.finish());
             Self { engine, folder, key }
         })
     }

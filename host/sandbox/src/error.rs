@@ -52,6 +52,11 @@ pub enum LoadError {
 }
 
 impl LoadError {
+    /// Whether the same module might load another time, or under other limits.
+    pub(crate) fn may_pass(&self) -> bool {
+        matches!(self, Self::OverLimit(_) | Self::CompilerBusy(_) | Self::Engine(_))
+    }
+
     pub(crate) fn invalid(cause: impl std::fmt::Display) -> Self {
         Self::Invalid(format!("{cause:#}"))
     }

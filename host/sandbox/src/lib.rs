@@ -11,12 +11,14 @@ mod embedded;
 mod engine;
 mod error;
 mod limits;
+mod recent;
 mod run;
+mod stop;
 mod tree;
 mod wasi;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use describe::{Description, Import, custom_section, describe};
@@ -24,16 +26,18 @@ pub use embedded::{Embedded, precompile};
 pub use error::LoadError;
 pub use limits::{Limit, Limits};
 pub use run::{Ending, Invocation, Outcome};
+pub use stop::Stop;
 pub use tree::{Entry, FileTree, Kind, Mount};
 
 use engine::Runtime;
+use sha2::{Digest, Sha256};
 
-/// Loads and runs modules. Share one between threads.
+/// Loads and runs modules. Share one between threads. It does no work until a module is loaded.
+#[derive(Default)]
 pub struct Sandbox {
-    #[cfg_attr(not(unix), expect(dead_code))]
-    cache_dir: Option<PathBuf>,
     runtime: OnceLock<Result<Runtime, LoadError>>,
     embedded: Mutex<BTreeMap<usize, Module>>,
+    recent: recent::Recent<Module>,
     overdue: compile::Overdue,
 }
 
@@ -42,30 +46,27 @@ pub struct Sandbox {
 pub struct Module(wasmtime::InstancePre<wasi::Guest>);
 
 impl Sandbox {
-    /// Does no work until a module is loaded. Native code is kept in `cache_dir/compiled`.
-    pub fn new(cache_dir: Option<PathBuf>) -> Self {
-        Self {
-            cache_dir,
-            runtime: OnceLock::new(),
-            embedded: Mutex::default(),
-            overdue: Default::default(),
-        }
-    }
-
-    /// Compiles an untrusted module, or maps its native code from the cache.
-    pub fn compile(&self, wasm: &[u8], limits: &Limits) -> Result<Module, LoadError> {
+    /// Compiles an untrusted module, unless it was used lately or has its native code in
+    /// `cache_dir/compiled`.
+    #[cfg_attr(not(unix), expect(unused_variables))]
+    pub fn compile(
+        &self,
+        wasm: &[u8],
+        limits: &Limits,
+        cache_dir: Option<&Path>,
+    ) -> Result<Module, LoadError> {
         if wasm.len() as u64 > limits.module_size {
             return Err(LoadError::OverLimit(Limit::ModuleSize(limits.module_size)));
         }
-        let runtime = self.runtime()?;
+        let (runtime, digest) = (self.runtime()?, format!("{:x}", Sha256::digest(wasm)));
         let compile = || compile::compile(&runtime.engine, wasm, limits, &self.overdue);
-        #[cfg(unix)]
-        if let Some(dir) = &self.cache_dir
-            && let Some(slot) = cache::Slot::new(dir, &runtime.engine, wasm)
-        {
-            return runtime.link(&slot.load_or(compile)?);
-        }
-        runtime.link(&compile()?)
+        self.recent.get(&digest, wasm.len(), || {
+            #[cfg(unix)]
+            if let Some(slot) = cache_dir.and_then(|dir| cache::Slot::new(dir, &runtime.engine, &digest)) {
+                return runtime.link(&slot.load_or(compile)?);
+            }
+            runtime.link(&compile()?)
+        })
     }
 
     /// Loads native code that is part of this executable. Loading it again costs nothing.

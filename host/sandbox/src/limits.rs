@@ -1,7 +1,7 @@
 //! The caps on a module and on one run of it.
 
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const MIB: u64 = 1 << 20;
 
@@ -64,6 +64,9 @@ pub enum Limit {
     ModuleSize(u64),
     CompileTime(Duration),
     CompilerMemory(u64),
+    /// The deadline of a [`Stop`](crate::Stop).
+    RunTime(Duration),
+    Cancelled,
 }
 
 impl std::error::Error for Limit {}
@@ -82,35 +85,18 @@ impl fmt::Display for Limit {
             Self::ModuleSize(bytes) => ("module size", mib(bytes)),
             Self::CompileTime(time) => ("compile time", format!("{time:?}")),
             Self::CompilerMemory(bytes) => ("compiler memory", mib(bytes)),
+            Self::RunTime(time) => ("whole run's time", format!("{time:?}")),
+            Self::Cancelled => return f.write_str("was cancelled"),
         };
         write!(f, "exceeded the {name} limit of {value}; raise it with ")?;
         match self {
             Self::Time(_) | Self::CompileTime(_) => f.write_str("--timeout SECONDS"),
+            Self::RunTime(_) => f.write_str("--run-timeout SECONDS"),
             Self::Memory(_) | Self::Stdout(_) | Self::FileData(_) => {
                 f.write_str("--max-memory MIB")
             }
             _ => write!(f, "a --max-memory above {}", Limits::DEFAULT_MEMORY / MIB),
         }
-    }
-}
-
-/// One run's own clock, so that concurrent runs cannot disturb each other.
-#[derive(Clone, Copy)]
-pub(crate) struct Deadline {
-    started: Instant,
-    allowed: Duration,
-}
-
-impl Deadline {
-    pub fn after(allowed: Duration) -> Self {
-        Self { started: Instant::now(), allowed }
-    }
-
-    pub fn check(&self) -> Result<(), Limit> {
-        if self.started.elapsed() > self.allowed {
-            return Err(Limit::Time(self.allowed));
-        }
-        Ok(())
     }
 }
 

@@ -1,24 +1,26 @@
 //! One run of a module, from its inputs to its ending.
 
 use std::pin::pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use wasmtime::{FrameInfo, InstancePre, Store, UpdateDeadline, WasmBacktrace};
 use wasmtime_wasi::I32Exit;
 
 use crate::wasi::Guest;
-use crate::{Limit, Limits, Mount};
+use crate::{Limit, Limits, Mount, Stop};
 
-/// Everything that a guest can observe.
+/// Everything that a guest can observe, and what ends it.
 #[derive(Clone, Default)]
 pub struct Invocation {
     /// The program's name comes first.
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
-    pub stdin: Vec<u8>,
+    pub stdin: Arc<Vec<u8>>,
     /// With none, `/` is an empty folder.
     pub mounts: Vec<Mount>,
     pub limits: Limits,
+    pub stop: Stop,
 }
 
 /// What a guest wrote, and how it ended.

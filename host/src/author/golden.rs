@@ -11,7 +11,7 @@ use krmwasm_sandbox::FileTree;
 
 use super::{at, tree};
 use crate::error::{Error, Result, bail};
-use crate::job::Output;
+use crate::engine::Output;
 use crate::package::{FileChange, View};
 use crate::pipeline::{Status, StepReport};
 use crate::report::Report;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use krmwasm_sandbox::{Invocation, Limits, Mount};
+use krmwasm_sandbox::{Invocation, Mount};
 use serde::{Deserialize, Serialize};
 
 use super::{at, tree};
@@ -37,7 +37,7 @@ pub fn save(invocation: &Invocation) -> Result<PathBuf> {
     };
     let [stdin, description, mounts] =
         [STDIN, INVOCATION, MOUNTS].map(|name| folder.path().join(name));
-    fs::write(&stdin, &invocation.stdin).map_err(at(&stdin))?;
+    fs::write(&stdin, &*invocation.stdin).map_err(at(&stdin))?;
     fs::write(&description, serde_json::to_string_pretty(&saved)? + "\n")
         .map_err(at(&description))?;
     fs::create_dir(&mounts).map_err(at(&mounts))?;
@@ -47,7 +47,8 @@ pub fn save(invocation: &Invocation) -> Result<PathBuf> {
     Ok(folder.keep())
 }
 
-pub fn load(folder: &Path, limits: Limits) -> Result<Invocation> {
+/// `call` gives the limits, and the program's name, which picks a built-in from its module.
+pub fn load(folder: &Path, call: Invocation) -> Result<Invocation> {
     // Through a snapshot, so that a folder from someone else shows nothing outside itself.
     let view = Arc::new(tree::open(folder)?);
     let read = |name: &str| {
@@ -56,7 +57,7 @@ pub fn load(folder: &Path, limits: Limits) -> Result<Invocation> {
             place.error(error).hint("name a folder that --save-input made")
         })
     };
-    let Saved { args, env, mounts } = serde_json::from_slice(&read(INVOCATION)?)
+    let Saved { mut args, env, mounts } = serde_json::from_slice(&read(INVOCATION)?)
         .map_err(|error| Location::given(folder.join(INVOCATION).display()).error(error))?;
     let mount = |(index, guest_path)| Mount {
         guest_path,
@@ -64,5 +65,10 @@ pub fn load(folder: &Path, limits: Limits) -> Result<Invocation> {
         root: format!("{MOUNTS}/{index}"),
     };
     let mounts = mounts.into_iter().enumerate().map(mount).collect();
-    Ok(Invocation { args, env, stdin: read(STDIN)?.to_vec(), mounts, limits })
+    if let (Some(saved), Some(name)) = (args.first_mut(), call.args.first()) {
+        // A built-in stays the version that was saved, unless one is asked for.
+        let end = saved.find(':').filter(|_| !name.contains(':'));
+        saved.replace_range(..end.unwrap_or(saved.len()), name);
+    }
+    Ok(Invocation { args, env, stdin: read(STDIN)?.to_vec().into(), mounts, ..call })
 }

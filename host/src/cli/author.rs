@@ -9,7 +9,7 @@ use super::{Exit, console};
 use crate::author::golden::{self, Case, Fault, Runner};
 use crate::author::{Language, build, scaffold};
 use crate::error::{Result, bail};
-use crate::job::{Input, Job, Work};
+use crate::engine::{Engine, Input, Request};
 use crate::report::text::Verbosity;
 use crate::report::{Report, diff, escape};
 use crate::resolve::FunctionRef;
@@ -65,19 +65,13 @@ impl Test {
     pub fn execute(&self) -> Result<Exit> {
         let cases = self.cases()?;
         let module = self.module.clone().map_or_else(|| build::build(&self.folder), Ok)?;
-        let mut library = self.library.library();
-        library.replacements.push((golden::IMAGE.into(), FunctionRef::UserFile(module.clone())));
-        let settings = self.sandbox.settings(library.limits)?;
+        let mut options = self.library.options();
+        options.replacements.push((golden::IMAGE.into(), FunctionRef::UserFile(module.clone())));
+        let (engine, grants) = (Engine::new(options), self.sandbox.grants()?);
+        let observer = &self.sandbox.monitor();
         let run = |folder: &Path, output| {
-            let job = Job {
-                library: &library,
-                settings: &settings,
-                work: Work::Pipeline,
-                output,
-                save: None,
-                on_wait: &console::announce_wait,
-            };
-            job.run(&Input::Folder(folder.into()))
+            let (grants, stop) = (grants.clone(), self.library.stop());
+            engine.run(&Request { output, grants, stop, observer, ..Request::new(Input::Folder(folder.into())) })
         };
         let mut failed = 0;
         for case in &cases {

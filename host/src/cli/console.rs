@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
+use crate::engine::Input;
 use crate::error::{Error, Result};
 use crate::report::paint::Paint;
 use crate::report::text::{self, Verbosity};
@@ -63,12 +64,13 @@ pub fn announce_wait(folder: &Path) {
     ));
 }
 
-pub fn read_stdin() -> Result<Vec<u8>> {
+/// Standard input, with the current folder as its package if that is one.
+pub fn stdin_input() -> Result<Input> {
     let mut bytes = Vec::new();
     io::stdin()
         .lock()
         .take(crate::package::limits::MAX_BYTES as u64 + 1)
         .read_to_end(&mut bytes)
         .map_err(|error| Error::from(error).context("cannot read standard input"))?;
-    Ok(bytes)
+    Ok(Input::Stream { bytes: bytes.into(), folder: Some(".".into()) })
 }

@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::{Exit, console, wrong_usage};
 use crate::error::{Result, bail};
-use crate::job::Output;
+use crate::engine::Output;
 use crate::report::machine::{self, Format};
 use crate::report::text::Verbosity;
 use crate::report::{Report, Verdict, diff, results};

@@ -7,9 +7,8 @@ use clap::Args;
 use super::options::{LibraryOptions, SandboxOptions};
 use super::{Exit, console, progress, wrong_usage};
 use crate::error::Result;
-use crate::job::{Input, Job, Output, Work};
+use crate::engine::{Input, Request};
 use crate::package::Item;
-use crate::pipeline::Settings;
 use crate::report::explain::{Printer, Question};
 use crate::report::text::Verbosity;
 
@@ -54,18 +53,15 @@ impl Explain {
 
     pub fn execute(&self) -> Result<Exit> {
         let (folder, question) = self.folder_and_question();
-        let library = self.library.library();
-        let settings = Settings { trace: true, ..self.sandbox.settings(library.limits)? };
-        let job = Job {
-            library: &library,
-            settings: &settings,
-            work: Work::Pipeline,
-            output: Output::DryRun,
-            save: None,
-            on_wait: &console::announce_wait,
+        let (engine, monitor) = (self.library.engine(), self.sandbox.monitor());
+        let request = Request {
+            grants: self.sandbox.grants()?,
+            stop: self.library.stop(),
+            observer: &monitor,
+            is_traced: true,
+            ..Request::new(Input::Folder(folder.into()))
         };
-        let input = Input::Folder(folder.into());
-        let report = progress::during(&settings.meter, || job.run(&input));
+        let report = progress::during(&monitor, || engine.run(&request));
         console::report(std::slice::from_ref(&report), Verbosity::Quiet);
         if report.has_failed() && report.steps.is_empty() {
             return Ok(Exit::Failure);
@@ -80,7 +76,7 @@ impl Explain {
             items.iter_mut().filter(is_asked_about).try_for_each(|item| question.disturb(item))
         };
         let rerun = (!unchanged.is_empty())
-            .then(|| progress::during(&settings.meter, || job.run_altered(&input, disturb)));
+            .then(|| progress::during(&monitor, || engine.job(&request).run(disturb)));
 
         let mut printer = Printer {
             question: &question,

@@ -8,7 +8,7 @@ use std::thread::{self, Scope};
 use std::time::Instant;
 
 use crate::error::{Error, Result, bail};
-use crate::job::{Input, Job, Work};
+use crate::{Engine, Input, Invocation, Observer, Request, Step, StepReport, Work};
 use crate::package::KPTFILE;
 use crate::report::Report;
 
@@ -46,12 +46,12 @@ pub fn is_private(name: &std::ffi::OsStr) -> bool {
 
 /// Runs each folder once, and reports in the given order. A folder that another one's run covers
 /// is left out, or its steps would be applied twice.
-pub fn run_all(job: &Job<'_>, folders: &[PathBuf], lanes: usize) -> Vec<Report> {
+pub fn run_all(engine: &Engine, request: &Request<'_>, folders: &[PathBuf], lanes: usize) -> Vec<Report> {
     let real: Vec<PathBuf> =
         folders.iter().map(|folder| folder.canonicalize().unwrap_or(folder.clone())).collect();
     let named: HashSet<&Path> = real.iter().map(PathBuf::as_path).collect();
     let covers_all_below =
-        |folder: &&Path| !matches!(job.work, Work::Pipeline) || folder.join(KPTFILE).is_file();
+        |folder: &&Path| !matches!(request.work, Work::Pipeline) || folder.join(KPTFILE).is_file();
     // Nested folders that remain would wait for each other's locks, in no fixed order.
     let (mut by_depth, mut seen) = (BTreeMap::<usize, Vec<_>>::new(), HashSet::new());
     for (order, (folder, real)) in folders.iter().zip(&real).enumerate() {
@@ -62,7 +62,7 @@ pub fn run_all(job: &Job<'_>, folders: &[PathBuf], lanes: usize) -> Vec<Report> 
     }
     let (started, (done, reports)) = (Instant::now(), mpsc::channel());
     for folders in by_depth.values().rev() {
-        let queue = Queue { job, folders, next: AtomicUsize::new(0), started, done: &done };
+        let queue = Queue { engine, request, folders, next: AtomicUsize::new(0), started, done: &done };
         thread::scope(|scope| {
             (1..lanes.min(folders.len())).for_each(|_| queue.add_lane(scope));
             queue.work(scope);
@@ -73,7 +73,8 @@ pub fn run_all(job: &Job<'_>, folders: &[PathBuf], lanes: usize) -> Vec<Report> 
 
 /// Folders are taken by plain threads, so that no worker of the pool ever waits for a folder's lock.
 struct Queue<'a> {
-    job: &'a Job<'a>,
+    engine: &'a Engine,
+    request: &'a Request<'a>,
     folders: &'a [(usize, &'a PathBuf)],
     next: AtomicUsize,
     started: Instant,
@@ -90,19 +91,48 @@ impl Queue<'_> {
     /// A lane that has to wait for another process hands its place to a new one.
     fn work<'s>(&'s self, scope: &'s Scope<'s, '_>) {
         let is_relieved = AtomicBool::new(false);
-        let on_wait = |folder: &Path| {
-            (self.job.on_wait)(folder);
+        let relieve = || {
             if !is_relieved.swap(true, Ordering::Relaxed) {
                 self.add_lane(scope);
             }
         };
-        let job = Job { on_wait: &on_wait, ..self.job.clone() };
+        let observer = &Lane { observer: self.request.observer, relieve: &relieve };
         while let Some((order, folder)) =
             self.folders.get(self.next.fetch_add(1, Ordering::Relaxed))
         {
             let started_after = self.started.elapsed();
-            let report = job.run(&Input::Folder((*folder).clone()));
+            let input = Input::Folder((*folder).clone());
+            let report = self.engine.run(&Request { input, observer, ..self.request.clone() });
             let _ = self.done.send((*order, Report { items: Vec::new(), started_after, ..report }));
         }
+    }
+}
+
+/// Passes everything on, and tells of a wait.
+struct Lane<'a> {
+    observer: &'a dyn Observer,
+    relieve: &'a (dyn Fn() + Sync),
+}
+
+impl Observer for Lane<'_> {
+    fn waiting_for(&self, folder: &Path) {
+        self.observer.waiting_for(folder);
+        (self.relieve)();
+    }
+
+    fn planned(&self, steps: usize) {
+        self.observer.planned(steps);
+    }
+
+    fn step_started(&self, step: &Step) {
+        self.observer.step_started(step);
+    }
+
+    fn invoking(&self, step: &Step, invocation: &Invocation) -> Result<()> {
+        self.observer.invoking(step, invocation)
+    }
+
+    fn step_ended(&self, report: &StepReport) {
+        self.observer.step_ended(report);
     }
 }

@@ -49,7 +49,7 @@ pub struct Inspect {
 
 impl Inspect {
     fn locate(&self) -> Result<Located> {
-        Resolver::new(&self.library.library(), None)
+        Resolver::new(&self.library.engine().library, None, self.library.stop())
             .locate("", &FunctionRef::from_user(&self.function))
     }
 
@@ -68,9 +68,9 @@ impl Inspect {
         let Located { identity, code, .. } = self.locate()?;
         let (size, digest, imports): (_, _, Vec<_>) = match &code {
             Code::Builtin(builtin) => (
-                builtin.size,
-                builtin.digest.to_owned(),
-                builtin.imports.iter().map(|(m, n)| import(m, n)).collect(),
+                builtin.bundle.size,
+                builtin.bundle.digest.to_owned(),
+                builtin.bundle.imports.iter().map(|(m, n)| import(m, n)).collect(),
             ),
             Code::Wasm(wasm) => {
                 let module = krmwasm_sandbox::describe(wasm)

@@ -11,7 +11,7 @@ use super::options::{LibraryOptions, SandboxOptions, read_config};
 use super::run::{Run, Task};
 use super::{Exit, wrong_usage};
 use crate::error::{Error, Result, bail};
-use crate::job::{Output, Save, Work, path_within};
+use crate::engine::{Output, Save, Work, path_within};
 use crate::pipeline::Role;
 use crate::resolve::{Builtin, CATALOG, FunctionRef};
 

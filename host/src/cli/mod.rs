@@ -8,6 +8,7 @@ mod folders;
 mod functions;
 mod kpt;
 mod manual;
+mod monitor;
 mod options;
 mod progress;
 mod pull_bars;

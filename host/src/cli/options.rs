@@ -1,19 +1,23 @@
 //! Flags that several commands share.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
 use krmwasm_model::Selector;
 use krmwasm_registry::{self as registry, PullPolicy};
-use krmwasm_sandbox::Limits;
+use krmwasm_sandbox::{Limits, Stop};
 use krmwasm_yaml::Document;
 
+use super::replay::Saver;
+use super::monitor::Monitor;
 use super::{console, wrong_usage};
+use crate::engine::Engine;
 use crate::error::{Location, Result};
 use crate::package::Text;
-use crate::pipeline::{Catalog, ConfigSource, MountSpec, Settings, Step, inline_config};
-use crate::resolve::{FunctionRef, Library, Supplies};
+use crate::pipeline::{Catalog, ConfigSource, Grants, MountSpec, Step, inline_config};
+use crate::resolve::{FunctionRef, Options};
 
 fn key_and_value(text: &str) -> Result<(String, String), String> {
     let pair = text.split_once('=').filter(|(key, _)| !key.is_empty());
@@ -52,37 +56,41 @@ pub struct LibraryOptions {
     /// Time limit for each step [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = duration)]
     timeout: Option<Duration>,
+    /// Time limit for the whole run [default: 600, or --timeout if that is more]
+    #[arg(long, value_name = "SECONDS", value_parser = duration)]
+    run_timeout: Option<Duration>,
     /// Memory limit for each step [default: 2048]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..))]
     max_memory: Option<u32>,
 }
 
 impl LibraryOptions {
-    pub fn library(&self) -> Library {
-        self.library_with(|| None)
+    pub fn engine(&self) -> Engine {
+        Engine::new(self.options())
     }
 
-    pub fn library_with(&self, progress: fn() -> Option<registry::ProgressFn>) -> Library {
+    pub fn options(&self) -> Options {
         let given = std::env::var_os("KRMWASM_CACHE_DIR").filter(|folder| !folder.is_empty());
-        let cache = given.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("krmwasm")));
         let memory = self.max_memory.map_or(Limits::DEFAULT_MEMORY, |mib| u64::from(mib) << 20);
-        let options = |store| registry::Options {
-            pull_policy: self.image_pull_policy.unwrap_or_default(),
-            offline: self.offline,
-            credential_files: registry::credential_files(|name| std::env::var_os(name)),
-            progress: progress(),
-            ..registry::Options::new(store)
-        };
-        Library {
-            supplies: Supplies::new(cache, options),
+        let replacement = |(image, by): &(String, String)| (image.clone(), FunctionRef::from_user(by));
+        Options {
+            cache: given.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("krmwasm"))),
+            registry: registry::Options {
+                pull_policy: self.image_pull_policy.unwrap_or_default(),
+                offline: self.offline,
+                credential_files: registry::credential_files(|name| std::env::var_os(name)),
+                ..registry::Options::new(None)
+            },
             limits: Limits::new(self.timeout.unwrap_or(Limits::DEFAULT_TIME), memory),
-            replacements: self
-                .replace
-                .iter()
-                .map(|(image, function)| (image.clone(), FunctionRef::from_user(function)))
-                .collect(),
+            replacements: self.replace.iter().map(replacement).collect(),
             image_prefix: self.image_prefix.clone(),
         }
+    }
+
+    /// The deadline of a run that starts now.
+    pub fn stop(&self) -> Stop {
+        let default = self.timeout.unwrap_or_default().max(Stop::DEFAULT_TIME);
+        Stop::after(self.run_timeout.unwrap_or(default))
     }
 }
 
@@ -120,8 +128,12 @@ impl SandboxOptions {
             .stack_size(8 << 20)
     }
 
+    pub fn monitor(&self) -> Monitor {
+        Monitor::new(self.save_input.clone().map(Saver::new))
+    }
+
     /// Also sets up the threads.
-    pub fn settings(&self, limits: Limits) -> Result<Settings> {
+    pub fn grants(&self) -> Result<Arc<Grants>> {
         // Fails only if the threads are set up already.
         let _ = self.threads().use_current_thread().build_global();
         if self.network == Some(true) {
@@ -141,15 +153,12 @@ impl SandboxOptions {
         };
         let mut catalog = Catalog::default();
         self.catalog.iter().try_for_each(|path| catalog.add_file(path))?;
-        Ok(Settings {
+        Ok(Arc::new(Grants {
             env: self.env.iter().map(variable).collect(),
             mounts: self.mount.iter().map(MountSpec::open).collect::<Result<_>>()?,
             openapi: self.openapi.clone(),
             catalog,
-            limits,
-            observer: self.save_input.clone().map(super::replay::Saver::boxed),
-            ..Settings::default()
-        })
+        }))
     }
 }
 
@@ -246,7 +255,7 @@ impl FunctionOptions {
         let config = match &self.fn_config {
             Some(path) => ConfigSource::Inline(read_config(path)?.into()),
             None if self.data.is_empty() => ConfigSource::None,
-            None => inline_config(kind.map_or("ConfigMap", String::as_str), data),
+            None => ConfigSource::Inline(inline_config(kind.map_or("ConfigMap", String::as_str), data).into()),
         };
         Ok(Some(Step {
             args,

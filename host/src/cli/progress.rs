@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::pipeline::Meter;
+use super::monitor::Monitor;
 use crate::report::escape;
 
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -16,7 +16,7 @@ const FRAME: Duration = Duration::from_millis(100);
 static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// Only a terminal costs a thread, and that sleeps through a short run.
-pub fn during<T>(meter: &Meter, work: impl FnOnce() -> T) -> T {
+pub fn during<T>(monitor: &Monitor, work: impl FnOnce() -> T) -> T {
     if !std::io::stderr().is_terminal() {
         return work();
     }
@@ -25,7 +25,7 @@ pub fn during<T>(meter: &Meter, work: impl FnOnce() -> T) -> T {
         scope.spawn(move || {
             let lasts = |time| ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
             if lasts(PATIENCE) {
-                draw(meter, || lasts(FRAME));
+                draw(monitor, || lasts(FRAME));
             }
         });
         let _working = working;
@@ -33,13 +33,13 @@ pub fn during<T>(meter: &Meter, work: impl FnOnce() -> T) -> T {
     })
 }
 
-fn draw(meter: &Meter, goes_on: impl Fn() -> bool) {
+fn draw(monitor: &Monitor, goes_on: impl Fn() -> bool) {
     let style = ProgressStyle::with_template("[{bar:24}] {pos}/{len} {elapsed} {wide_msg}");
     let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
     let bar = ProgressBar::new(0).with_style(style).with_elapsed(PATIENCE);
     *SHOWN.lock().unwrap_or_else(PoisonError::into_inner) = Some(bar.clone());
     loop {
-        let reading = meter.read();
+        let reading = monitor.reading().clone();
         bar.update(|state| {
             state.set_len(reading.planned.max(reading.done + reading.running.len()) as u64);
             state.set_pos(reading.done as u64);

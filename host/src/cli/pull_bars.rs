@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, IsTerminal};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use krmwasm_registry::{Progress, ProgressFn, Request};
@@ -19,7 +19,7 @@ struct Bars {
 static BARS: LazyLock<Mutex<Bars>> = LazyLock::new(Mutex::default);
 
 pub fn on_terminal() -> Option<ProgressFn> {
-    io::stderr().is_terminal().then(|| Box::new(show) as ProgressFn)
+    io::stderr().is_terminal().then(|| Arc::new(show) as ProgressFn)
 }
 
 fn show(event: Progress<'_>) {

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use clap::Args;
 use krmwasm_registry::{PullPolicy, Reference};
 
+use super::monitor::Monitor;
 use super::options::LibraryOptions;
 use super::{Exit, console, pull_bars};
 use crate::error::{Error, Location, Result, bail};
-use crate::job::{Job, Loaded, Output, Work};
-use crate::pipeline::{Package, Settings};
+use crate::engine::{Engine, Input, Loaded, Output, Request};
+use crate::pipeline::{Grants, Package};
 use crate::report::escape;
-use crate::resolve::{FunctionRef, Library, Locked, Use};
+use crate::resolve::{FunctionRef, Locked, Use};
 
 #[derive(Args)]
 pub struct Push {
@@ -32,7 +33,7 @@ impl Push {
         let place = Location::given(self.file.display());
         let wasm = std::fs::read(&self.file).map_err(|error| place.error(error))?;
         krmwasm_sandbox::describe(&wasm).map_err(|error| place.error(error))?;
-        let digest = LibraryOptions::default().library().registry().push(&wasm, &reference)?;
+        let digest = LibraryOptions::default().engine().library.registry().push(&wasm, &reference)?;
         console::out(format!("{reference}@{digest}\n")).map(|()| Exit::Success)
     }
 }
@@ -48,8 +49,8 @@ pub struct Pull {
 
 impl Pull {
     pub fn execute(&self) -> Result<Exit> {
-        let library = asking_afresh(&self.library);
-        if !library.supplies.has_store() {
+        let library = asking_afresh(&self.library).library;
+        if library.options.cache.is_none() {
             bail!("there is no cache folder to pull into; set KRMWASM_CACHE_DIR");
         }
         let mut requests = Vec::new();
@@ -93,18 +94,16 @@ impl Lock {
     }
 
     fn lock(&self) -> Result<Exit> {
-        let (library, mut settings) = (asking_afresh(&self.library), Settings::default());
-        self.catalog.iter().try_for_each(|path| settings.catalog.add_file(path))?;
-        let job = Job {
-            library: &library,
-            settings: &settings,
-            work: Work::Pipeline,
+        let (engine, mut grants) = (asking_afresh(&self.library), Grants::default());
+        self.catalog.iter().try_for_each(|path| grants.catalog.add_file(path))?;
+        let request = Request {
             output: Output::InPlace,
-            save: None,
-            on_wait: &console::announce_wait,
+            grants: grants.into(),
+            stop: self.library.stop(),
+            observer: &Monitor::default(),
+            ..Request::new(Input::Folder(self.folder.clone()))
         };
-        let Loaded { plan, resolver, .. } =
-            job.load_folder(&self.folder, false, &mut Vec::new())?;
+        let Loaded { plan, resolver, .. } = engine.job(&request).load(false, &mut Vec::new())?;
         let uses: Vec<_> = plan.packages().flat_map(uses).collect();
         let locking = resolver.lock(plan.packages().map(|package| &*package.folder), &uses)?;
         for locked in locking.functions.values() {
@@ -146,8 +145,9 @@ fn uses(package: &Package) -> impl Iterator<Item = Use<'_>> {
 }
 
 /// These commands are how a user follows a tag that has moved.
-fn asking_afresh(options: &LibraryOptions) -> Library {
-    let mut options = options.clone();
-    options.image_pull_policy.get_or_insert(PullPolicy::Always);
-    options.library_with(pull_bars::on_terminal)
+fn asking_afresh(flags: &LibraryOptions) -> Engine {
+    let mut options = flags.options();
+    options.registry.pull_policy = flags.image_pull_policy.unwrap_or(PullPolicy::Always);
+    options.registry.progress = pull_bars::on_terminal();
+    Engine::new(options)
 }

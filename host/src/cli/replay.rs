@@ -2,16 +2,17 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use clap::Args;
 use krmwasm_model::ResourceList;
-use krmwasm_sandbox::Invocation;
+use krmwasm_sandbox::{Ending, Invocation};
 
 use super::options::LibraryOptions;
 use super::{Exit, console};
 use crate::author::replay;
 use crate::error::Result;
-use crate::pipeline::{Observer, Status, Step, StepReport, check_ending, subject};
+use crate::pipeline::{Step, StepReport, returned};
 use crate::report::text::Verbosity;
 use crate::report::{Report, escape};
 use crate::resolve::{FunctionRef, Resolver};
@@ -23,13 +24,11 @@ pub struct Saver {
 }
 
 impl Saver {
-    pub fn boxed(word: String) -> Box<dyn Observer> {
-        Box::new(Self { word, has_saved: AtomicBool::new(false) })
+    pub fn new(word: String) -> Self {
+        Self { word, has_saved: AtomicBool::new(false) }
     }
-}
 
-impl Observer for Saver {
-    fn before(&self, step: &Step, invocation: &Invocation) -> Result<()> {
+    pub fn save(&self, step: &Step, invocation: &Invocation) -> Result<()> {
         if step.label().contains(&self.word) {
             self.has_saved.store(true, Ordering::Relaxed);
             let folder = replay::save(invocation)?;
@@ -67,20 +66,24 @@ pub struct Replay {
 
 impl Replay {
     pub fn execute(&self) -> Result<Exit> {
-        let library = self.library.library();
-        let invocation = replay::load(&self.folder, library.limits)?;
+        let engine = self.library.engine();
+        let resolver = Resolver::new(&engine.library, None, self.library.stop());
         let step = Step::new("", FunctionRef::from_user(&self.function));
-        let function = Resolver::new(&library, None).resolve("", &step.function)?;
-        let outcome = library.sandbox().run(&function.module, invocation);
+        let function = resolver.resolve("", &step.function)?;
+        let invocation = replay::load(&self.folder, resolver.invocation(&function, &[], String::new()))?;
+        let (mut ran, started) = (StepReport::new(&step), Instant::now());
+        let count = |list: &ResourceList<'_>| Ok(Ok(list.item_count()));
+        ran.selected = returned::read(&invocation.stdin, count).unwrap_or_default();
+        let outcome = resolver.run(&function, invocation);
+        ran.duration = started.elapsed();
 
-        let mut ran = StepReport::new(&step);
-        ran.stderr = String::from_utf8_lossy(&outcome.stderr).into_owned();
-        let list = ResourceList::parse(&String::from_utf8_lossy(&outcome.stdout));
-        ran.findings = subject::unmatched(list.map(|list| list.findings()).unwrap_or_default());
-        if let Err(error) = check_ending(outcome.ending, &mut ran) {
-            (ran.status, ran.error) = (Status::Failed, Some(error));
+        let has_failed = outcome.ending != Ending::Exited(0);
+        let findings = returned::read(&outcome.stdout, |list| Ok(Ok(list.findings(has_failed))));
+        ran.take_findings(findings.unwrap_or_default());
+        if let Err(error) = ran.end(outcome.ending, &outcome.stderr) {
+            ran.fail(error);
         }
-        let report = Report { steps: vec![ran], ..Report::default() };
+        let report = Report { duration: ran.duration, steps: vec![ran], ..Report::default() };
         console::out(outcome.stdout)?;
         let exit = if report.has_failed() { Exit::Failure } else { Exit::Success };
         console::report(&[report], Verbosity::Normal);

@@ -9,10 +9,10 @@ use super::options::{FunctionOptions, LibraryOptions, SandboxOptions};
 use super::watch::Watched;
 use super::{Exit, console, folders, progress, wrong_usage};
 use crate::error::Result;
-use crate::job::{Input, Job, Output, Save, Work};
+use crate::engine::{Engine, Input, Output, Request, Save, Work};
 use crate::report::Report;
 use crate::report::text::Verbosity;
-use crate::resolve::{FunctionRef, Library};
+use crate::resolve::FunctionRef;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -73,23 +73,23 @@ impl Run {
     /// `task` is asked before each run, and its failure is reported like any other.
     pub fn perform(&self, task: impl Fn() -> Result<Task>) -> Result<Exit> {
         self.check_usage();
-        let reports_with = |library: &Library| {
-            let reports = task().and_then(|task| self.reports(library, task));
+        let engine = self.library.engine();
+        let reports = || {
+            let reports = task().and_then(|task| self.reports(&engine, task));
             reports.unwrap_or_else(|error| vec![error.into()])
         };
         if self.watch {
             let watched = Watched::new(&self.named_folders(), &self.named_files())?;
             let once = || {
-                let mut reports = reports_with(&self.library.library());
+                let mut reports = reports();
                 self.delivery.present(&mut reports).map(|_| reports)
             };
             return watched.run(self.delivery.results_file().as_deref(), once);
         }
-        let library = self.library.library();
-        let mut reports = reports_with(&library);
+        let mut reports = reports();
         let exit = self.delivery.present(&mut reports);
         // The process is about to end, which frees these far faster than dropping them would.
-        std::mem::forget((reports, library));
+        std::mem::forget((reports, engine));
         exit
     }
 
@@ -118,30 +118,32 @@ impl Run {
         files.chain(&self.sandbox.openapi).chain(&self.sandbox.catalog).cloned().collect()
     }
 
-    fn reports(&self, library: &Library, Task { work, output, save }: Task) -> Result<Vec<Report>> {
+    fn reports(&self, engine: &Engine, Task { work, output, save }: Task) -> Result<Vec<Report>> {
         if self.has_several_inputs() {
             // This thread takes folders, and may wait for their locks, so it stays out of the pool.
             let _ = self.sandbox.threads().build_global();
         }
-        let settings = &self.sandbox.settings(library.limits)?;
-        let job = Job { library, settings, work, output, save, on_wait: &console::announce_wait };
-        let stdin = self.reads_stdin().then(console::read_stdin).transpose()?;
-        let run = || match stdin {
-            Some(bytes) => vec![job.run(&Input::Stream { bytes, folder: ".".into() })],
-            None => self.run_folders(&job),
+        let (grants, monitor) = (self.sandbox.grants()?, self.sandbox.monitor());
+        let input = match self.reads_stdin() {
+            true => console::stdin_input()?,
+            false => Input::Folder(self.named_folders().swap_remove(0)),
+        };
+        let (stop, observer) = (self.library.stop(), &monitor);
+        let request = Request { work, output, save, grants, stop, observer, ..Request::new(input) };
+        let run = || match self.has_several_inputs() {
+            true => self.run_folders(engine, &request),
+            false => vec![engine.run(&request)],
         };
         Ok(match self.delivery.verbosity() {
             Verbosity::Quiet => run(),
-            _ => progress::during(&settings.meter, run),
+            _ => progress::during(&monitor, run),
         })
     }
 
-    fn run_folders(&self, job: &Job<'_>) -> Vec<Report> {
+    fn run_folders(&self, engine: &Engine, request: &Request<'_>) -> Vec<Report> {
         let (mut found, mut failures) = (Vec::new(), Vec::new());
         for folder in self.named_folders() {
-            if !self.has_several_inputs() {
-                return vec![job.run(&Input::Folder(folder))];
-            } else if !self.recursive {
+            if !self.recursive {
                 found.push(folder);
                 continue;
             }
@@ -150,7 +152,7 @@ impl Run {
                 Err(error) => failures.push(Report { root: folder, ..error.into() }),
             }
         }
-        let reports = folders::run_all(job, &found, rayon::current_num_threads());
+        let reports = folders::run_all(engine, request, &found, rayon::current_num_threads());
         reports.into_iter().chain(failures).collect()
     }
 }

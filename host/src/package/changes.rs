@@ -1,24 +1,26 @@
 //! Turns items back into files.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use krmwasm_disk::{self as disk, Snapshot};
-use krmwasm_yaml::Document;
+use krmwasm_model::write_back::Places;
 use rayon::prelude::*;
 
 use super::discover::IGNORE_FILE;
 use super::limits::Budget;
-use super::source::{SourceFile, has_extension};
+use super::source::LoadedFile;
 use super::{Item, KPTFILE, Overlay, Sources, is_resource_name, paths};
-use crate::error::{Location, Result, bail};
+use crate::error::{Result, bail};
 
 /// A file that a run creates, changes or deletes.
 #[derive(Clone, Debug)]
 pub struct FileChange {
+    /// Relative to the root package.
     pub path: String,
+    /// Its content, unless it is new.
     pub before: Option<Arc<[u8]>>,
+    /// Its new content, unless it is deleted.
     pub after: Option<Vec<u8>>,
 }
 
@@ -29,9 +31,22 @@ pub enum Removal {
     Keep,
 }
 
+impl Places for Sources {
+    fn is_package(&self, folder: &str) -> bool {
+        self.packages.contains(folder)
+    }
+
+    fn destination(&self, package: &str, path: &str) -> krmwasm_model::Result<String> {
+        Ok(self.resource_destination(package, path)?)
+    }
+
+    fn needs_files(&self) -> bool {
+        !self.is_stream
+    }
+}
+
 impl Sources {
-    /// Checks a path that a step of `package` gave to a resource, and returns it from the root.
-    pub fn resource_destination(&self, package: &str, path: &str) -> Result<String> {
+    fn resource_destination(&self, package: &str, path: &str) -> Result<String> {
         // In the sandbox, the package is `/`.
         let file = paths::join(package, &disk::check_path(path.trim_start_matches('/'))?);
         if let Some(snapshot) =
@@ -68,7 +83,7 @@ impl Sources {
     pub fn check_plain(&self, file: &str, content: &[u8]) -> Result<()> {
         if is_resource_name(file) && !self.ignored.hide(file) {
             let (_, resources) =
-                SourceFile::parse(content.into(), file, &Budget::default())?.unwrap_or_default();
+                LoadedFile::parse(content.into(), file, &Budget::default())?.unwrap_or_default();
             if !resources.is_empty() {
                 bail!(
                     "the File item for {file:?} holds resources; return those as items, or list the file in .krmignore"
@@ -80,15 +95,11 @@ impl Sources {
 
     /// The content of every file that holds items or was written by a step, by path.
     pub fn contents(&self, items: &[Item], overlay: &Overlay) -> Result<BTreeMap<String, Vec<u8>>> {
-        let mut by_file: BTreeMap<&str, Vec<&Item>> = BTreeMap::new();
-        for (item, origin) in items.iter().filter_map(|item| Some((item, item.origin.as_ref()?))) {
-            by_file.entry(&origin.file).or_default().push(item);
-        }
-        let by_file: Vec<_> = by_file.into_iter().collect();
-        let printed = by_file
-            .into_par_iter()
-            .with_min_len(16)
-            .map(|(file, items)| Ok((file.to_owned(), self.print(file, items)?)));
+        let new_file = LoadedFile::default();
+        let print = |(file, items): (&str, _)| {
+            Ok((file.to_owned(), self.files.get(file).unwrap_or(&new_file).with_items(file, items)?))
+        };
+        let printed = Vec::from_iter(Item::by_file(items)).into_par_iter().with_min_len(16).map(print);
         let mut contents =
             printed.collect::<Vec<Result<_>>>().into_iter().collect::<Result<BTreeMap<_, _>>>()?;
         for (file, content) in
@@ -101,55 +112,6 @@ impl Sources {
             }
         }
         Ok(contents)
-    }
-
-    fn print(&self, file: &str, mut items: Vec<&Item>) -> Result<Vec<u8>> {
-        let index = |item: &Item| item.origin.as_ref().and_then(|origin| origin.index);
-        items.sort_by_key(|item| index(item).unwrap_or(usize::MAX));
-        let new_file = SourceFile::default();
-        let source = self.files.get(file).unwrap_or(&new_file);
-        let stays = |item: &Item| item.source.as_ref().is_some_and(|source| source.file == file);
-        let is_untouched = |(at, item): (usize, &&Item)| {
-            stays(item)
-                && !item.document().is_edited()
-                && item.source.as_ref().is_some_and(|s| s.index == Some(at))
-        };
-        if items.len() == source.resource_count && items.iter().enumerate().all(is_untouched) {
-            return Ok(source.bytes.to_vec());
-        }
-        let is_kptfile = |item: &Item| item.root().text_at(["kind"]) == Some(KPTFILE);
-        if paths::split(file).1 == KPTFILE
-            && let Some(item) = items.iter().find(|item| !stays(item))
-            && (items.len() > 1 || !is_kptfile(item))
-        {
-            return Err(Location::in_package(file).error(format_args!(
-                "this file holds one Kptfile and nothing else; give {} another path",
-                item.label()
-            )));
-        }
-        let wants_json = has_extension(file, "json");
-        if wants_json && items.len() > source.resource_count.max(1) {
-            return Err(Location::in_package(file)
-                .error("a JSON file holds one resource; give the others another path"));
-        }
-        let in_its_format = |item: &'_ &Item| {
-            Ok(match item.document() {
-                document if stays(item) || document.is_json() == wants_json => None,
-                document if wants_json => Some(Document::parse(&document.to_json())?),
-                document => Some(Document::from_node(document.root())),
-            })
-        };
-        let converted = items.iter().map(in_its_format).collect::<Result<Vec<_>>>()?;
-        let documents = items
-            .iter()
-            .zip(converted)
-            .map(|(item, new)| new.map_or(Cow::Borrowed(item.document()), Cow::Owned));
-        let documents: Vec<_> = documents.collect();
-        let is_first =
-            |item: &&Item| stays(item) && item.source.as_ref().is_some_and(|s| s.index == Some(0));
-        let indexed =
-            items.iter().zip(&documents).map(|(item, document)| (index(item), &**document));
-        Ok(source.print(indexed, items.iter().any(is_first)))
     }
 
     /// How the files on disk differ from the items and the steps' writes, sorted by path.
@@ -166,7 +128,7 @@ impl Sources {
             .map(|(file, bytes)| (file, Some(bytes)))
             .collect();
         let loaded =
-            self.files.iter().filter(|(_, source)| source.resource_count > 0).map(|entry| entry.0);
+            self.files.iter().filter(|(_, source)| source.file.resource_count > 0).map(|entry| entry.0);
         for file in loaded.chain(overlay.keys()).filter(|_| removal == Removal::Delete) {
             if !after.contains_key(file) {
                 after.insert(file.clone(), None);

@@ -6,10 +6,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use krmwasm_disk::{self as disk, Entry, EntryKind, Kind, Snapshot};
 
 use super::paths::{ancestors, join, relative};
-use super::{Text, is_resource_name};
+use super::{KPTFILE, Text, is_resource_name};
 use crate::error::{Error, Location, Result};
 
-pub const KPTFILE: &str = "Kptfile";
 pub(super) const IGNORE_FILE: &str = ".krmignore";
 
 #[derive(Clone, Copy, PartialEq, Eq)]

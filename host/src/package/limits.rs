@@ -2,10 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use krmwasm_yaml::Node;
-use memchr::{memchr_iter, memchr2_iter};
+use krmwasm_yaml::{Document, Node};
 
-use crate::error::{Result, bail};
+use crate::error::{Category, Error, Result};
 
 pub const MAX_BYTES: usize = 1 << 30;
 const MAX_RESOURCES: usize = 1_000_000;
@@ -22,15 +21,6 @@ pub struct Budget {
     expanded_values: AtomicUsize,
 }
 
-/// Checks one text on its own before it is parsed.
-pub fn check_text(text: &str) -> Result<()> {
-    // A shorter one is within every limit.
-    if text.len() <= MAX_RESOURCES {
-        return Ok(());
-    }
-    Budget::default().parse(text)
-}
-
 impl Budget {
     pub fn read(&self, bytes: usize) -> Result<()> {
         check_bytes(add(&self.bytes, bytes))
@@ -42,42 +32,36 @@ impl Budget {
         const PIECE: usize = 1 << 16;
         let bytes = text.as_bytes();
         for (piece, start) in bytes.chunks(PIECE).zip((0..).step_by(PIECE)) {
-            let lines = memchr2_iter(b'\n', b'\r', piece).map(|end| &bytes[start + end + 1..]);
-            let openings = lines.filter(|line| opens_resource(line));
-            check_resources(add(&self.resources, openings.count()))?;
+            let overlapping = &bytes[start..bytes.len().min(start + PIECE + 2)];
+            check_resources(add(&self.resources, count(overlapping, opens_resource)))?;
             // Each entry of a collection needs one of these marks.
-            let marks =
-                piece.iter().filter(|b| matches!(b, b',' | b'[' | b'{' | b':' | b'-' | b'?'));
-            check_values(add(&self.values, marks.count()))?;
+            let is_mark = |[byte]: [u8; 1]| b",[{:-?".iter().fold(false, |any, mark| any | (byte == *mark));
+            check_values(add(&self.values, count(piece, is_mark)))?;
         }
         Ok(())
     }
 
-    /// Counts a resource as it may come to be written: with aliases expanded, and indented.
-    pub fn hold(&self, root: Node<'_>) -> Result<()> {
-        let (values, bytes) = expanded_size(root, 0);
+    /// Counts a resource as it may come to be written.
+    pub fn hold(&self, document: &Document) -> Result<()> {
+        let (values, bytes) = document.expanded_size();
         check_values(add(&self.expanded_values, values))?;
         check_bytes(add(&self.expanded_bytes, bytes))
     }
 }
 
-fn opens_resource(line: &[u8]) -> bool {
-    matches!(
-        line,
-        [b'-', b' ' | b'\n' | b'\r', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..]
-    )
+/// Whether a line starts with a list's dash or a document's marker.
+fn opens_resource([before, first, second]: [u8; 3]) -> bool {
+    let is_dash = (first == b'-') & (second <= b' ');
+    ((before == b'\n') | (before == b'\r')) & (is_dash | (((first == b'-') | (first == b'.')) & (second == first)))
 }
 
-/// The parser has bounded the depth, and what one document's aliases stand for.
-fn expanded_size(node: Node<'_>, indent: usize) -> (usize, usize) {
-    if let Some(text) = node.text() {
-        return (1, text.len() + indent * (1 + memchr_iter(b'\n', text.as_bytes()).count()));
-    }
-    let children = node.entries().chain(node.items().map(|item| ("", item)));
-    children.fold((1, indent), |(values, bytes), (key, child)| {
-        let below = expanded_size(child, indent + 2);
-        (values + below.0, bytes + key.len() + below.1)
-    })
+/// How many windows of `bytes` fit. Sums of one byte, with no branch, compile to vector instructions.
+fn count<const N: usize>(bytes: &[u8], fits: impl Fn([u8; N]) -> bool) -> usize {
+    let sum = |start: usize| {
+        let run = &bytes[start..bytes.len().min(start + 128 + N - 1)];
+        usize::from(run.array_windows().fold(0_u8, |sum, window| sum + u8::from(fits(*window))))
+    };
+    (0..bytes.len()).step_by(128).map(sum).sum()
 }
 
 fn add(total: &AtomicUsize, amount: usize) -> usize {
@@ -86,7 +70,8 @@ fn add(total: &AtomicUsize, amount: usize) -> usize {
 
 fn check(count: usize, limit: usize, unit: &str) -> Result<()> {
     if count > limit {
-        bail!("there is more than the limit of {limit} {unit}; work on smaller packages");
+        let message = format!("there is more than the limit of {limit} {unit}; work on smaller packages");
+        return Err(Error::new(message).of(Category::Limit));
     }
     Ok(())
 }

@@ -3,9 +3,7 @@
 mod changes;
 mod discover;
 pub mod field;
-mod item;
 pub mod limits;
-pub mod paths;
 pub mod secrets;
 mod source;
 pub mod stream;
@@ -15,15 +13,16 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 pub use changes::{FileChange, Removal, refuse_links};
-pub use discover::{KPTFILE, Layout, Scope};
-pub use item::{Item, ItemKey, Origin, Outline, label};
+pub use discover::{Layout, Scope};
 use krmwasm_disk::Snapshot;
+pub use krmwasm_model::paths::{self, KPTFILE};
+pub use krmwasm_model::write_back::{Item, ItemKey, Origin};
 use rayon::prelude::*;
 pub use source::{Text, is_resource_name};
 pub use view::{Overlay, View};
 
 use crate::error::{Result, bail};
-use source::SourceFile;
+use source::LoadedFile;
 
 /// The files that a run started from.
 #[derive(Default)]
@@ -34,7 +33,7 @@ pub struct Sources {
     pub packages: HashSet<String>,
     /// Items come from a stream, so they need no files and none is written.
     pub is_stream: bool,
-    files: BTreeMap<String, SourceFile>,
+    files: BTreeMap<String, LoadedFile>,
     link_targets: HashSet<String>,
     ignored: discover::IgnoreRules,
 }
@@ -57,7 +56,7 @@ impl Sources {
         let candidates =
             layout.files.par_iter().with_min_len(8).filter(|file| !skipped.contains(&file.path));
         let loaded: Vec<_> = candidates
-            .map(|file| (file, SourceFile::load(&snapshot, &sources, &file.path, &budget)))
+            .map(|file| (file, LoadedFile::load(&snapshot, &sources, &file.path, &budget)))
             .collect();
         let mut items = Vec::new();
         for (file, loaded) in loaded {
@@ -73,13 +72,12 @@ impl Sources {
 
     /// The place at `index` in `file`, which belongs to the deepest package above it.
     pub fn origin(&self, file: String, index: Option<usize>) -> Origin {
-        let package = paths::ancestors(&file).find(|folder| self.packages.contains(*folder));
-        Origin::new(package.map_or(0, str::len), file, index)
+        Origin::new(file, index, self)
     }
 
     /// Whether `file` was loaded as resources, under that name or through a symlink.
     pub fn holds_resources(&self, file: &str) -> bool {
-        self.files.get(file).is_some_and(|source| source.resource_count > 0)
+        self.files.get(file).is_some_and(|source| source.file.resource_count > 0)
             || self.link_targets.contains(file)
     }
 

@@ -1,4 +1,4 @@
-//! One file of resources, and what is needed to write it again.
+//! From a file's bytes to its resources, and from text back to bytes.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use krmwasm_disk::Snapshot;
-use krmwasm_model::Resource;
+use krmwasm_model::write_back::SourceFile;
 use krmwasm_yaml::{self as yaml, Document, ErrorKind, Stream};
 use rayon::prelude::*;
 
@@ -16,14 +16,10 @@ use crate::error::{Error, Location, Result};
 
 const IDENTITY_KEYS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
-pub(super) fn has_extension(path: &str, wanted: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case(wanted))
-}
-
 /// Whether a file of this name is looked into for resources.
 pub fn is_resource_name(path: &str) -> bool {
     paths::split(path).1 == KPTFILE
-        || ["yaml", "yml", "json"].iter().any(|e| has_extension(path, e))
+        || ["yaml", "yml", "json"].iter().any(|e| paths::has_extension(path, e))
 }
 
 /// A file's characters. A byte order mark stays among them.
@@ -39,15 +35,18 @@ impl<'a> Text<'a> {
         let content = encoding.decode_without_bom_handling_and_without_replacement(bytes);
         let not_text =
             || Error::new(format_args!("this is not {} text; save it as UTF-8", encoding.name()));
-        let content = content.ok_or_else(not_text)?;
-        limits::check_text(&content)?;
-        Ok(Self { content, encoding })
+        Ok(Self { content: content.ok_or_else(not_text)?, encoding })
+    }
+
+    /// Decodes a text that is about to be parsed, and that comes from `place`.
+    pub fn within_limits(bytes: &'a [u8], place: &Location) -> Result<Self> {
+        let text = Self::decode(bytes).and_then(|text| Budget::default().parse(&text.content).and(Ok(text)));
+        text.map_err(|error| error.or_at(Some(place)))
     }
 
     /// Reads the documents in `bytes`, which came from `place`.
     pub fn parse(bytes: &[u8], place: &Location) -> Result<Stream> {
-        let text = Text::decode(bytes).map_err(|error| error.or_at(Some(place)))?;
-        text.documents().map_err(|error| place.yaml_error(&error))
+        Text::within_limits(bytes, place)?.documents().map_err(|error| place.yaml_error(&error))
     }
 
     /// Like `parse`, for a file that must hold exactly one document.
@@ -68,22 +67,22 @@ impl<'a> Text<'a> {
             documents.into_par_iter().with_min_len(16).map(parse).collect()
         })
     }
+
+    /// Takes the resources out of its `documents`, each of which must be one, or be empty.
+    pub fn resources(&self, documents: Stream, place: &Location) -> Result<(SourceFile, Vec<Document>)> {
+        SourceFile::new(documents, &self.content)
+            .map_err(|(position, defect)| Location { position, ..place.clone() }.error(defect))
+    }
 }
 
 #[derive(Default)]
-pub(super) struct SourceFile {
+pub(super) struct LoadedFile {
     pub bytes: Arc<[u8]>,
-    pub resource_count: usize,
+    pub file: SourceFile,
     encoding: Option<&'static Encoding>,
-    /// The comments that open the file, if a blank line sets them apart from its first resource.
-    header: String,
-    /// The file's manner, without its documents.
-    stream: Stream,
-    /// Each comment-only document, with the number of resources before it.
-    empty_documents: Vec<(usize, Document)>,
 }
 
-impl SourceFile {
+impl LoadedFile {
     /// `None` for a plain file, such as a chart's `values.yaml`.
     pub fn load(
         snapshot: &Snapshot,
@@ -109,7 +108,7 @@ impl SourceFile {
         let (place, unreadable) = (Location::in_package(path), |error| unreadable(path, error));
         budget.read(bytes.len()).map_err(too_much)?;
         let text = Text::decode(&bytes).map_err(unreadable)?;
-        if has_extension(path, "json") && is_plain_json(&text.content) {
+        if paths::has_extension(path, "json") && is_plain_json(&text.content) {
             return Ok(None);
         }
         budget.parse(&text.content).map_err(too_much)?;
@@ -129,52 +128,16 @@ impl SourceFile {
         {
             return Ok(None);
         }
-        let (file, documents) = Self::of_stream(stream, &place)?;
-        documents.iter().try_for_each(|document| budget.hold(document.root())).map_err(too_much)?;
-        let (encoding, header) = (Some(text.encoding), header(&text.content).into());
-        Ok(Some((Self { encoding, header, bytes, ..file }, documents)))
+        let (file, documents) = text.resources(stream, &place)?;
+        documents.iter().try_for_each(|document| budget.hold(document)).map_err(too_much)?;
+        Ok(Some((Self { encoding: Some(text.encoding), file, bytes }, documents)))
     }
 
-    /// Takes the resources out of a stream in which every document must be one, or be empty.
-    pub fn of_stream(mut stream: Stream, place: &Location) -> Result<(Self, Vec<Document>)> {
-        let (mut resources, mut empty_documents) = (Vec::new(), Vec::new());
-        for document in stream.documents.drain(..) {
-            if document.is_empty() {
-                empty_documents.push((resources.len(), document));
-            } else if let Some((node, defect)) = Resource::defect(document.root()) {
-                return Err(place.of(node).error(defect));
-            } else {
-                resources.push(document);
-            }
-        }
-        Ok((
-            Self { resource_count: resources.len(), stream, empty_documents, ..Self::default() },
-            resources,
-        ))
-    }
-
-    /// The file holding these documents, each with its index. Comment-only documents keep their
-    /// places. `has_first` says that the file's first resource is still among them.
-    pub fn print<'a>(
-        &'a self,
-        documents: impl IntoIterator<Item = (Option<usize>, &'a Document)>,
-        has_first: bool,
-    ) -> Vec<u8> {
-        let (mut all, mut empty) = (Vec::new(), self.empty_documents.iter().peekable());
-        for (index, document) in documents {
-            while let Some((_, comments)) =
-                empty.next_if(|(before, _)| *before <= index.unwrap_or(usize::MAX))
-            {
-                all.push(comments);
-            }
-            all.push(document);
-        }
-        let mut text = self.stream.print_with(all.into_iter().chain(empty.map(|entry| &entry.1)));
-        // A licence stays although the resource below it has gone.
-        if !self.header.is_empty() && !text.starts_with(&self.header) && !has_first {
-            text = self.header.clone() + text.trim_start_matches('\u{feff}');
-        }
-        match self.encoding {
+    /// The bytes of this file, at `path`, once it holds `items`.
+    pub fn with_items(&self, path: &str, items: Vec<&Item>) -> Result<Vec<u8>> {
+        let text = self.file.with_items(path, items).map_err(|error| Location::in_package(path).error(error))?;
+        let Some(text) = text else { return Ok(self.bytes.to_vec()) };
+        Ok(match self.encoding {
             Some(encoding) if encoding == UTF_16LE => {
                 text.encode_utf16().flat_map(u16::to_le_bytes).collect()
             }
@@ -182,7 +145,7 @@ impl SourceFile {
                 text.encode_utf16().flat_map(u16::to_be_bytes).collect()
             }
             _ => text.into_bytes(),
-        }
+        })
     }
 }
 
@@ -194,20 +157,6 @@ fn unreadable(path: &str, error: Error) -> Error {
 /// Which file passes a shared limit depends on the threads, so none is named.
 fn too_much(error: Error) -> Error {
     error.context("in the package's YAML and JSON files")
-}
-
-fn header(text: &str) -> &str {
-    let (mut length, mut header, mut has_comment) = (0, "", false);
-    for line in text.split_inclusive('\n') {
-        length += line.len();
-        match line.trim_start_matches('\u{feff}').trim() {
-            "" if has_comment => header = &text[..length],
-            "" => {}
-            line if line.starts_with('#') => has_comment = true,
-            _ => break,
-        }
-    }
-    header
 }
 
 fn has_identity(has: impl Fn(&str) -> bool) -> bool {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use krmwasm_disk::Snapshot;
 use krmwasm_model::tracking::{self, Stamp};
+use krmwasm_model::write_back::SourceFile;
 use krmwasm_model::{Finding, ListWriter, Resource, ResourceList, annotation};
 use krmwasm_yaml::{Document, Node, Stream};
 use rayon::prelude::*;
 
-use super::source::SourceFile;
 use super::{Item, KPTFILE, Sources, Text, paths};
 use crate::error::{Location, Result};
 
@@ -68,13 +68,13 @@ pub fn read(bytes: &[u8], snapshot: Option<Arc<Snapshot>>) -> Result<(Sources, V
     let place = standard_input();
     let (documents, mut form) = read_documents(bytes, &place)?;
     let mut sources = Sources { snapshot, is_stream: true, ..Sources::default() };
-    let stamps: Vec<Stamp> =
-        documents.iter().map(|document| Stamp::read(document.root())).collect();
+    let stamps: Vec<Stamp<'_>> =
+        documents.iter().map(|document| Stamp::read(document.root()).detached()).collect();
     if let Form::ResourceList { top, .. } = &mut form {
         *top = common_folder(stamps.iter().filter_map(|stamp| stamp.package.as_deref()));
     }
     let package_of = |stamp: &Stamp| {
-        let below = Path::new(stamp.package.as_ref()?).strip_prefix(form.top()?).ok()?;
+        let below = Path::new(stamp.package.as_deref()?).strip_prefix(form.top()?).ok()?;
         Some(below.iter().map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/"))
     };
     let path_of = |stamp: &Stamp| {
@@ -85,7 +85,7 @@ pub fn read(bytes: &[u8], snapshot: Option<Arc<Snapshot>>) -> Result<(Sources, V
     sources.packages.extend(kptfiles.map(|path| paths::split(&path).0.to_owned()));
     sources.packages.extend(stamps.iter().filter_map(package_of).chain([String::new()]));
 
-    let item = |(mut document, stamp): (Document, Stamp)| {
+    let item = |(mut document, stamp): (Document, Stamp<'static>)| {
         let index = stamp.indexes.iter().flatten().next().and_then(|index| index.parse().ok());
         let origin = path_of(&stamp).map(|path| sources.origin(path, index));
         let caller = (stamp != Stamp::default()).then(|| {
@@ -119,46 +119,27 @@ fn without_host_path(config: Node<'_>) -> Box<Document> {
 }
 
 fn read_documents(bytes: &[u8], place: &Location) -> Result<(Vec<Document>, Form)> {
-    let is_list = |kind: Option<&str>| matches!(kind, Some("ResourceList" | "List"));
-    let text = Text::decode(bytes).map_err(|error| error.or_at(Some(place)))?;
-    let parses = |item: &Resource| {
-        item.document();
-        item.parse_error().is_none()
-    };
-    let split = ResourceList::split(&text.content).filter(|list| is_list(list.kind()));
-    let list = match split.filter(|list| list.items.par_iter().with_min_len(16).all(parses)) {
-        Some(list) => list,
-        None => {
-            let stream = text.documents().map_err(|error| place.yaml_error(&error))?;
-            let full: Vec<_> =
-                stream.documents.iter().filter(|document| !document.is_empty()).collect();
-            match full[..] {
-                [only] if is_list(only.root().text_at(["kind"])) => {
-                    super::limits::check_resources(
-                        only.root().get("items").map_or(0, |items| items.items().len()),
-                    )?;
-                    ResourceList::of_document(only.clone())
-                        .map_err(|error| place.yaml_error(&error))?
-                }
-                _ => {
-                    let (file, documents) = SourceFile::of_stream(stream, place)?;
-                    return Ok((
-                        documents,
-                        Form::Documents(Box::new(Manner { file, ..Manner::default() })),
-                    ));
-                }
-            }
-        }
-    };
-    let form = match list.kind() {
-        Some("List") => Form::List,
-        _ => Form::ResourceList {
-            config: list.field("functionConfig").map(without_host_path),
-            top: None,
-        },
-    };
-    let whole = |(number, item): (usize, Resource)| {
-        let document = item.into_document().map_err(|error| place.yaml_error(&error))?;
+    let text = Text::within_limits(bytes, place)?;
+    let cut = ResourceList::cut(&text.content).filter(ResourceList::is_list);
+    if let Some(read) = cut.and_then(|list| read_list(&list, place).ok()) {
+        return Ok(read);
+    }
+    let stream = text.documents().map_err(|error| place.yaml_error(&error))?;
+    let mut full = stream.documents.iter().filter(|document| !document.is_empty());
+    if let (Some(only), None) = (full.next(), full.next())
+        && matches!(only.root().text_at(["kind"]), Some("ResourceList" | "List"))
+    {
+        let list = ResourceList::whole(only.clone()).map_err(|error| place.yaml_error(&error))?;
+        return read_list(&list, place);
+    }
+    let (file, documents) = text.resources(stream, place)?;
+    Ok((documents, Form::Documents(Box::new(Manner { file, ..Manner::default() }))))
+}
+
+fn read_list(list: &ResourceList<'_>, place: &Location) -> Result<(Vec<Document>, Form)> {
+    super::limits::check_resources(list.item_count())?;
+    let whole = |number: usize| {
+        let document = list.item(number).map_err(|error| place.yaml_error(&error))?;
         match Resource::defect(document.root()) {
             Some((node, defect)) => {
                 Err(place.of(node).error(defect).context(format_args!("items[{number}]")))
@@ -166,37 +147,55 @@ fn read_documents(bytes: &[u8], place: &Location) -> Result<(Vec<Document>, Form
             None => Ok(document),
         }
     };
-    Ok((list.items.into_iter().enumerate().map(whole).collect::<Result<_>>()?, form))
+    let documents: Vec<_> = (0..list.item_count()).into_par_iter().with_min_len(16).map(whole).collect();
+    let config = list.field("functionConfig").map(without_host_path);
+    let form = if list.kind() == Some("List") { Form::List } else { Form::ResourceList { config, top: None } };
+    Ok((documents.into_iter().collect::<Result<_>>()?, form))
 }
 
-/// The settled items in `form`. Only a ResourceList has room for `findings`.
+/// The items in `form`. Only a ResourceList has room for `findings`.
 pub fn write(items: &[Item], form: &Form, findings: &[Finding]) -> Result<Vec<u8>> {
-    let mut writer = match form {
-        Form::ResourceList { .. } => ListWriter::new(0),
-        Form::List => ListWriter::plain(),
+    let (mut writer, findings) = match form {
+        Form::ResourceList { .. } => (ListWriter::default(), findings),
+        Form::List => (ListWriter::plain(), &[][..]),
         Form::Documents(manner) => {
-            let documents = items
-                .iter()
-                .map(|item| with_callers_stamp(item, form))
-                .collect::<Result<Vec<_>>>()?;
+            let documents = items.iter().map(|item| with_callers_stamp(item, form));
+            let documents = documents.collect::<Result<Vec<_>>>()?;
             let index = |item: &Item| manner.keys.get(&item.key).copied().or(Some(0));
-            return Ok(manner.file.print(items.iter().map(index).zip(&documents), true));
+            return Ok(manner.file.print(items.iter().map(index).zip(&documents)).into());
         }
     };
-    let is_resource_list = matches!(form, Form::ResourceList { .. });
-    let text = |item: &Item| {
-        let mut text = String::new();
-        with_callers_stamp(item, form)?.write_item(&mut text);
-        Ok(text)
-    };
-    for text in items.par_iter().with_min_len(16).map(text).collect::<Vec<Result<_>>>() {
-        writer.items().push_str(&text?);
-    }
-    if let Some(config) = form.config() {
-        writer.field("functionConfig", config);
-    }
-    writer.findings(if is_resource_list { findings } else { &[] });
+    write_items(&mut writer, items, |item, out| with_callers_stamp(item, form).map(|one| one.write_item(out)))?;
+    form.config().into_iter().for_each(|config| writer.field("functionConfig", config));
+    writer.findings(findings);
     Ok(writer.finish().into())
+}
+
+/// Writes many items in parallel. Returns where each starts in the list, and where the last ends.
+pub fn write_items<T: Sync>(
+    list: &mut ListWriter,
+    items: &[T],
+    write: impl Fn(&T, &mut String) -> Result<()> + Sync,
+) -> Result<Vec<usize>> {
+    let write_batch = |batch: &[T]| {
+        let mut text = String::with_capacity(batch.len() << 10);
+        let ends = batch.iter().map(|item| write(item, &mut text).map(|()| text.len()));
+        Ok((ends.collect::<Result<Vec<_>>>()?, text))
+    };
+    let mut bounds = Vec::with_capacity(items.len() + 1);
+    // A round at a time, so that the text is never held twice.
+    for round in items.chunks(1024) {
+        for batch in round.par_chunks(32).map(write_batch).collect::<Vec<Result<_>>>() {
+            let ((ends, text), out) = (batch?, list.items());
+            if bounds.is_empty() {
+                bounds.push(out.len());
+                out.reserve(items.len() * (text.len() / ends.len()).min(4096) + 4096);
+            }
+            bounds.extend(ends.iter().map(|end| out.len() + end));
+            out.push_str(&text);
+        }
+    }
+    Ok(bounds)
 }
 
 /// An item that came with a stamp gets it back. A ResourceList stamps the others too.
@@ -210,27 +209,20 @@ fn with_callers_stamp(item: &Item, form: &Form) -> Result<Document> {
         // kpt itself puts an item that names no package into the one that it is rendering.
         if let Some(top) = form.top().filter(|_| stamp.package.is_some() || path != origin.file) {
             let folder: PathBuf = top.iter().chain(Path::new(origin.package())).collect();
-            stamp.package = Some(folder.to_string_lossy().into_owned());
+            stamp.package = Some(folder.to_string_lossy().into_owned().into());
         }
     }
-    Ok(stamp.apply(item.document())?)
+    Ok(stamp.apply(&item.document)?)
 }
 
 /// Drops every host's bookkeeping, for items that are about to leave as plain YAML.
-pub fn strip(items: &mut [Item]) -> Result<()> {
-    let has_internal = |item: &&mut Item| {
-        let annotations = item.root().at(["metadata", "annotations"]);
-        annotations.is_some_and(|annotations| {
-            annotations.entries().any(|entry| annotation::is_internal(entry.0))
-        })
-    };
-    Item::for_each(items.iter_mut().filter(has_internal), |item| {
-        tracking::remove_where(item.edit()?, None, annotation::is_internal);
-        Ok(())
-    })
+pub fn strip(items: &mut [Item]) {
+    for item in items {
+        tracking::remove_where(&mut item.document, None, annotation::is_internal);
+    }
 }
 
-/// The settled and stripped items as one YAML stream.
+/// The stripped items as one YAML stream.
 pub fn unwrap(items: &[Item]) -> Vec<u8> {
-    Stream::default().print_with(items.iter().map(Item::document)).into()
+    Stream::default().print_with(items.iter().map(|item| &item.document)).into()
 }

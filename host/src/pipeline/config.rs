@@ -16,11 +16,11 @@ pub const INLINE_NAME: &str = "function-input";
 pub fn inline_config<'a>(
     kind: &str,
     data: impl IntoIterator<Item = (&'a str, &'a str)>,
-) -> ConfigSource {
+) -> Document {
     let data: Map<_, _> = data.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
     let config =
         json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": INLINE_NAME}, "data": data});
-    ConfigSource::Inline(Document::from_value(&config).into())
+    Document::from_value(&config)
 }
 
 pub struct Config {
@@ -35,9 +35,9 @@ pub fn find(
     step: &Step,
     kinds: &[String],
     sources: &Sources,
-    state: &mut State,
+    state: &State,
 ) -> Result<Option<Config>> {
-    let items = &mut state.items;
+    let items = &state.items;
     let position = match &step.config {
         ConfigSource::None => return Ok(None),
         ConfigSource::Inline(document) => {
@@ -56,10 +56,9 @@ pub fn find(
             None => bail!("an earlier step deleted the config that declares this function"),
         },
     };
-    let item = &mut items[position];
-    item.settle()?;
+    let item = &items[position];
     let stamp = Stamp { id: None, ..item.stamp(&step.package) };
-    Ok(Some(Config { document: stamp.apply(item.document())?, item: Some(position) }))
+    Ok(Some(Config { document: stamp.apply(&item.document)?, item: Some(position) }))
 }
 
 fn by_path(step: &Step, path: &str, sources: &Sources, items: &[Item]) -> Result<Option<usize>> {
@@ -109,9 +108,8 @@ fn by_selector(
     step: &Step,
     selector: &Selector,
     kinds: &[String],
-    items: &mut [Item],
+    items: &[Item],
 ) -> Result<usize> {
-    Item::settle_all(items.iter_mut().filter(|item| item.package() == step.package))?;
     let has_kind = |item: &Item| {
         let kind = item.root().text_at(["kind"]).unwrap_or_default();
         if selector.kind.is_empty() {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
-use krmwasm_model::File;
+use krmwasm_model::{File, ListWriter};
 use krmwasm_sandbox::{FileTree, Kind};
 
 use super::Step;
-use crate::error::{Error, Result, bail};
+use crate::error::{Category, Error, Result, bail};
 use crate::package::{Overlay, Sources, View, paths};
 
 #[derive(Default)]
@@ -24,9 +24,8 @@ impl Writable {
             return Ok(Self::default());
         }
         let Some(view) = view.filter(|_| !sources.is_stream) else {
-            bail!(
-                "`files` needs a package on disk, but the input is a stream; run on the folder instead"
-            );
+            let message = "`files` needs a package on disk, but the input is a stream; run on the folder instead";
+            return Err(Error::new(message).of(Category::Usage));
         };
         let mut globs = GlobSet::builder();
         let mut patterns = Vec::new();
@@ -41,7 +40,7 @@ impl Writable {
             globs.add(glob.map_err(|error| Error::new(error).context("`files` is invalid"))?);
             patterns.push(pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default());
         }
-        let mut writable = Self { globs: globs.build()?, sent: BTreeMap::new() };
+        let mut writable = Self { globs: globs.build().map_err(Error::new)?, sent: BTreeMap::new() };
         let mut folders = vec![String::new()];
         while let Some(folder) = folders.pop() {
             let in_root =
@@ -72,9 +71,9 @@ impl Writable {
         Ok(writable)
     }
 
-    pub fn write_items(&self, out: &mut String) {
+    pub fn write_items(&self, list: &mut ListWriter) {
         for (path, content) in &self.sent {
-            File { path: path.clone(), content: content.to_vec() }.to_resource().write_item(out);
+            File { path: path.clone(), content: content.to_vec() }.to_resource().document().write_item(list.items());
         }
     }
 

@@ -129,7 +129,7 @@ fn read_step(node: Node<'_>, package: &str, role: Role, place: &Location) -> Res
     let selectors = [fields.config_selector, fields.config_ref].into_iter().flatten();
     let mut configs = (data
         .filter(|data| !data.is_empty())
-        .map(|data| inline_config("ConfigMap", data))
+        .map(|data| ConfigSource::Inline(inline_config("ConfigMap", data).into()))
         .into_iter())
     .chain(path.map(ConfigSource::Path))
     .chain(selectors.map(ConfigSource::Selector));

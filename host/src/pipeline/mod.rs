@@ -6,32 +6,29 @@ mod config;
 mod crash;
 mod execute;
 mod files;
+mod grants;
 mod kptfile;
-mod meter;
 mod mounts;
 mod openapi;
 mod order;
 mod outcome;
-mod outlines;
 mod plan;
-mod reconcile;
-mod returned;
+pub mod returned;
 mod save;
+mod sent;
 mod step;
-pub mod subject;
+mod subject;
 mod trace;
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::Path;
 
 pub use catalog::Catalog;
 pub use config::{INLINE_NAME, inline_config};
-pub use execute::check_ending;
-use krmwasm_sandbox::{Invocation, Limits, Mount};
-pub use meter::Meter;
+pub use grants::Grants;
+use krmwasm_sandbox::Invocation;
 pub use mounts::MountSpec;
 pub use openapi::SchemaFiles;
-pub use outcome::{ChosenConfig, PlacedFinding, Status, StepReport, Tally};
+pub use outcome::{ChosenConfig, PlacedFinding, Status, StepReport};
 pub use plan::{Package, Plan};
 pub use save::save_step;
 pub use step::{ConfigSource, Role, Step};
@@ -41,32 +38,40 @@ use crate::error::Result;
 use crate::package::{Item, Overlay, Sources};
 use crate::resolve::Resolver;
 
-/// What the caller grants to every step.
-#[derive(Default)]
-pub struct Settings {
-    /// `-e`. A variable that was named but is not set on the host has no value.
-    pub env: BTreeMap<String, Option<String>>,
-    pub mounts: Vec<Mount>,
-    pub openapi: Vec<PathBuf>,
-    pub catalog: Catalog,
-    pub limits: Limits,
-    /// Record what each step does to each item.
-    pub trace: bool,
-    pub meter: Meter,
-    pub observer: Option<Box<dyn Observer>>,
+/// Is told how a run goes, from any of its threads. `()` ignores it all.
+#[allow(unused_variables)]
+pub trait Observer: Sync {
+    /// Another process holds this folder's lock.
+    fn waiting_for(&self, folder: &Path) {}
+
+    /// The packages list this many steps. A catalog can add more.
+    fn planned(&self, steps: usize) {}
+
+    /// A step starts.
+    fn step_started(&self, step: &Step) {}
+
+    /// A step's function is about to get this input. An error fails the step.
+    fn invoking(&self, step: &Step, invocation: &Invocation) -> Result<()> {
+        Ok(())
+    }
+
+    /// A step has ended.
+    fn step_ended(&self, report: &StepReport) {}
 }
 
-/// Sees each step's input before its function does.
-pub trait Observer: Send + Sync {
-    fn before(&self, step: &Step, invocation: &Invocation) -> Result<()>;
-}
+impl Observer for () {}
 
 /// What the steps of one run share.
 pub struct Context<'a> {
-    pub settings: &'a Settings,
+    pub grants: &'a Grants,
     pub sources: &'a Sources,
     pub resolver: &'a Resolver<'a>,
     pub schemas: &'a SchemaFiles,
+    pub observer: &'a dyn Observer,
+    /// Records what each step does to each item.
+    pub is_traced: bool,
+    /// The items are delivered after a failure too, as the last good step left them.
+    pub delivers_failures: bool,
 }
 
 /// What flows from step to step.

@@ -17,13 +17,16 @@ use crate::package::{Overlay, View};
 pub struct MountSpec {
     #[serde(rename = "type")]
     kind: String,
+    /// The folder or file.
     pub src: String,
+    /// Where the function sees it.
     pub dst: String,
+    /// Asks for writing, which is never granted.
     pub rw: bool,
 }
 
 impl MountSpec {
-    pub fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if !matches!(&*self.kind, "" | "bind") {
             bail!(
                 "a {} mount cannot be given, since functions only read; use `type=bind`",

@@ -39,7 +39,7 @@ impl Progress {
 
 impl Plan {
     pub fn run(&self, context: &Context<'_>, state: State) -> Progress {
-        context.settings.meter.plan(self.packages().map(|package| package.steps.len()).sum());
+        context.observer.planned(self.packages().map(|package| package.steps.len()).sum());
         if self.parents_first {
             self.parents_first(context, state)
         } else {
@@ -124,10 +124,8 @@ fn share_out(package: &Package, state: State) -> (State, Vec<(&Package, State)>)
 
 fn run_package(context: &Context<'_>, package: &Package, progress: &mut Progress) {
     if !package.steps.is_empty() || !package.catalog.is_empty() {
-        let runner = Runner::new(context, package, &mut progress.state);
-        progress.error = runner
-            .and_then(|mut runner| run_steps(package, &mut runner, &mut progress.steps))
-            .err();
+        let mut runner = Runner::new(context, package, &mut progress.state);
+        progress.error = run_steps(package, &mut runner, &mut progress.steps).err();
     }
 }
 
@@ -155,7 +153,7 @@ fn run_steps(
         used.extend(
             not_run.chain(validators.iter().copied()).filter_map(|step| runner.config_item(step)),
         );
-        let steps = catalog_steps(package, &mut runner.state.items, &used)?;
+        let steps = catalog_steps(package, &runner.state.items, &used)?;
         if !all_pass(&steps, runner, reports) {
             return Ok(());
         }
@@ -175,10 +173,9 @@ fn all_pass<'a>(
 /// A step for each of the package's configs that the catalog knows and no listed step uses.
 fn catalog_steps(
     package: &Package,
-    items: &mut [Item],
+    items: &[Item],
     used: &HashSet<ItemKey>,
 ) -> Result<Vec<Step>> {
-    Item::settle_all(items.iter_mut())?;
     let mut configs: Vec<&Item> = items
         .iter()
         .filter(|item| item.package() == package.folder && !used.contains(&item.key))

@@ -1,142 +1,69 @@
-//! Reads a function's output, and tells which of its items need a closer look.
+//! Reads and checks a function's output.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
-
-use krmwasm_model::{Finding, Resource, ResourceList, Severity, annotation};
-use krmwasm_yaml::{Document, Provenance};
-use memchr::memmem::Finder;
+use krmwasm_model::ResourceList;
+use krmwasm_model::write_back::{Item, Reconciler, Returned};
+use krmwasm_yaml as yaml;
 use rayon::prelude::*;
 
-use crate::error::{Error, Result, bail};
-use crate::package::Item;
+use super::sent::Sent;
+use crate::error::{Category, Error, Result, bail};
 use crate::package::limits::{self, Budget};
 
-static ID: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(annotation::ID));
-static PATH: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(annotation::PATH));
-static LEGACY_PATH: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(annotation::LEGACY_PATH));
-static LEGACY_INDEX: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(annotation::LEGACY_INDEX));
+/// Only an item that does not parse is a reason to read the list in another way.
+pub type Parsed<T> = Result<Result<T>, yaml::Error>;
 
-/// One item of the output. Positions are among the items that were sent.
-pub enum Returned {
-    /// Byte for byte what was sent.
-    Same(usize),
-    /// Edited by a lossless function that left its tracking annotations alone.
-    Edited(usize, Arc<str>),
-    Parsed(Box<Document>),
-}
-
-pub struct Output {
-    /// Absent if the list has no `items`, which a validator may leave out.
-    pub items: Option<Vec<Returned>>,
-    pub findings: Vec<Finding>,
-    pub provenance: Provenance,
-}
-
-/// If the function `failed`, a result with no severity is an error, as the specification has it.
-pub fn read(stdout: &[u8], sent: &[&mut Item], failed: bool) -> Result<Output> {
-    let text = std::str::from_utf8(stdout)
-        .map_err(|_| Error::new("the function's output is not UTF-8 text"))?;
-    if text.trim().is_empty() {
-        bail!(
-            "the function printed nothing; it must print a ResourceList, with `items: []` to delete everything"
-        );
-    }
-    let too_much = |error: Error| error.context("in the function's output");
-    limits::check_text(text).map_err(too_much)?;
-    let split = ResourceList::split(text).and_then(|mut list| {
-        let items = classify(std::mem::take(&mut list.items), sent, list.is_lossless)?;
-        Some((list, items))
-    });
-    let (list, items) = match split {
-        Some((list, items)) => {
-            let parsed = items.iter().filter_map(|item| match item {
-                Returned::Parsed(document) => Some(&**document),
-                Returned::Same(_) | Returned::Edited(..) => None,
-            });
-            check_size(&list.envelope, parsed).map_err(too_much)?;
-            (list, items)
+/// Gives `take` the ResourceList that a function printed. See [`ResourceList::read`].
+pub fn read<T>(stdout: &[u8], mut take: impl FnMut(&ResourceList<'_>) -> Parsed<T>) -> Result<T> {
+    let read = || {
+        let text = std::str::from_utf8(stdout)
+            .map_err(|_| Error::new("the function's output is not UTF-8 text"))?;
+        if text.trim_start().is_empty() {
+            bail!(
+                "the function printed nothing; it must print a ResourceList, with `items: []` to delete everything"
+            );
         }
-        None => {
-            let not_yaml =
-                |error| Error::new(error).context("the function's output is no valid ResourceList");
-            let whole = Document::parse(text).map_err(not_yaml)?;
-            check_size(&whole, []).map_err(too_much)?;
-            let mut list = ResourceList::of_document(whole).map_err(not_yaml)?;
-            let items = list.items.drain(..).map(parsed).collect::<Option<_>>().unwrap_or_default();
-            (list, items)
-        }
+        Budget::default().parse(text).map_err(too_much)?;
+        ResourceList::read(text, |list| check(&list).map_or_else(|e| Ok(Err(e)), |()| take(&list)))
+            .map_err(|error| Error::from(error).context("the function's output is no valid ResourceList"))?
     };
-    if !matches!(list.kind(), Some("ResourceList" | "List")) {
-        bail!(
-            "the function's output is not a ResourceList; it needs `kind: ResourceList` and `items`"
-        );
-    }
-    let items = list.field("items").map(|_| items);
-    let provenance = if list.is_lossless { Provenance::Edited } else { Provenance::Reserialised };
-    let findings = list.findings_or(if failed { Severity::Error } else { Severity::Info });
-    Ok(Output { items, findings, provenance })
+    read().map_err(|error| error.unless_limit(Category::Function))
 }
 
-/// Comes before anything is copied, since a copy expands aliases.
-fn check_size<'a>(list: &'a Document, items: impl IntoIterator<Item = &'a Document>) -> Result<()> {
-    list.root()
-        .get("items")
-        .map_or(Ok(()), |items| limits::check_resources(items.items().len()))?;
-    list.root().get("results").map_or(Ok(()), limits::check_results)?;
+/// Comes before any item is copied out, since a copy expands aliases.
+fn check(list: &ResourceList<'_>) -> Result<()> {
+    limits::check_resources(list.item_count())
+        .and_then(|()| list.field("results").map_or(Ok(()), limits::check_results))
+        .and_then(|()| Budget::default().hold(&list.envelope))
+        .map_err(too_much)?;
+    if !list.is_list() {
+        bail!("the function's output is not a ResourceList; it needs `kind: ResourceList` and `items`");
+    }
+    Ok(())
+}
+
+/// Parses each item that is not the same bytes as were sent. With a `reconciler`, `items` get their changes.
+pub fn items(
+    list: &ResourceList<'_>,
+    sent: &Sent,
+    items: &mut [Item],
+    reconciler: Option<&Reconciler<'_>>,
+) -> Parsed<Vec<Returned>> {
     let budget = Budget::default();
-    items.into_iter().chain([list]).try_for_each(|document| budget.hold(document.root()))
-}
-
-fn parsed(item: Resource) -> Option<Returned> {
-    item.into_document().ok().map(|document| Returned::Parsed(document.into()))
-}
-
-/// `None` if an item does not parse on its own, which means that the list was cut wrongly.
-fn classify(items: Vec<Resource>, sent: &[&mut Item], is_lossless: bool) -> Option<Vec<Returned>> {
-    let positions: HashMap<usize, usize> = sent.iter().map(|item| item.id).zip(0..).collect();
-    let claim = |item: &Resource| positions.get(&written_id(item.item_text()?)?.0).copied();
-    let claims: Vec<Option<usize>> = items.iter().map(claim).collect();
-    let mut claimants = vec![0_usize; sent.len()];
-    claims.iter().flatten().for_each(|position| claimants[*position] += 1);
-    let classify = |(item, claim): (Resource, Option<usize>)| {
-        if let (Some(position), Some(text)) =
-            (claim.filter(|position| claimants[*position] == 1), item.item_text())
-        {
-            let before = sent[position].wire_text();
-            if **text == *before {
-                return Some(Returned::Same(position));
-            } else if is_lossless
-                && text.ends_with('\n')
-                // One that may have aliases is parsed now, so that they count against the limits.
-                && !(text.contains('*') && text.contains('&'))
-                && stamp_text(before).is_some_and(|stamp| from_path(text).starts_with(stamp))
-            {
-                return Some(Returned::Edited(position, text.clone()));
-            }
+    let mut originals: Vec<_> = sent.pick(items).map(Some).collect();
+    originals.resize_with(list.item_count(), || None);
+    let take = |(position, original): (usize, Option<&mut Item>)| {
+        if list.item_text(position).is_some_and(|text| sent.has_text(position, text)) {
+            return Ok(Ok(Returned::Kept));
         }
-        parsed(item)
+        let document = list.item(position)?;
+        Ok(budget.hold(&document).map_err(too_much).map(|()| match reconciler {
+            Some(reconciler) => reconciler.take(document, original),
+            None => Returned::Kept,
+        }))
     };
-    items.into_par_iter().zip(claims).with_min_len(32).map(classify).collect()
+    originals.into_par_iter().enumerate().with_min_len(16).map(take).collect()
 }
 
-/// The id as the host writes it, and where that ends.
-fn written_id(item: &str) -> Option<(usize, usize)> {
-    let key_end = ID.find(item.as_bytes())? + annotation::ID.len();
-    let (digits, rest) = item[key_end..].strip_prefix(": \"")?.split_once('"')?;
-    Some((digits.parse().ok()?, item.len() - rest.len()))
-}
-
-/// The item from its first tracking annotation on.
-fn from_path(item: &str) -> &str {
-    PATH.find(item.as_bytes()).map_or("", |start| &item[start..])
-}
-
-/// The tracking annotations in an item that the host wrote, if they are all there in one piece.
-fn stamp_text(item: &str) -> Option<&str> {
-    let rest = from_path(item);
-    let stamp = &rest[..written_id(rest)?.1];
-    let count = |key: &Finder<'_>| key.find_iter(stamp.as_bytes()).count();
-    // The newer keys end with the older ones.
-    (count(&LEGACY_PATH) == 2 && count(&LEGACY_INDEX) == 2).then_some(stamp)
+fn too_much(error: Error) -> Error {
+    error.context("in the function's output")
 }

@@ -45,7 +45,7 @@ pub fn save_step(
         .extend(optional.into_iter().filter(is_given).map(|(key, value)| (key.to_owned(), value)));
 
     let unfit = |error| Location::in_package(KPTFILE).yaml_error(&error);
-    let mut root = kptfile.edit()?.root_mut();
+    let mut root = kptfile.document.root_mut();
     let mut steps = root
         .make(["pipeline", if role == Role::Mutator { "mutators" } else { "validators" }])
         .map_err(unfit)?;

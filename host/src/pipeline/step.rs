@@ -9,17 +9,22 @@ use crate::error::Location;
 use crate::package::{Item, ItemKey, paths};
 use crate::resolve::FunctionRef;
 
+/// What a step may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// Its output replaces its input.
     Mutator,
     /// Its output is discarded.
     Validator,
 }
 
+/// Where a step's `functionConfig` comes from.
 #[derive(Clone, Debug, Default)]
 pub enum ConfigSource {
+    /// It has none.
     #[default]
     None,
+    /// This document; see [`inline_config`](super::inline_config).
     Inline(Box<Document>),
     /// A file of the package, as it is when the step starts.
     Path(String),
@@ -36,21 +41,33 @@ pub struct Step {
     pub number: usize,
     /// The folder of the declaring package.
     pub package: String,
+    /// Whether it mutates or validates.
     pub role: Role,
+    /// What it runs.
     pub function: FunctionRef,
+    /// What reports call it.
     pub name: Option<String>,
+    /// The function's arguments.
     pub args: Vec<String>,
     /// `K=V`, or a bare `K`.
     pub envs: Vec<String>,
+    /// Further places at which the function sees parts of its package.
     pub mounts: Vec<MountSpec>,
+    /// The function's config.
     pub config: ConfigSource,
     /// The step takes only the resources in this folder, and puts new ones there.
     pub scope: String,
+    /// It takes the resources that match any of these, or all if there are none.
     pub selectors: Vec<Selector>,
+    /// It leaves out the resources that match any of these.
     pub exclude: Vec<Selector>,
+    /// It runs only if this CEL expression is true.
     pub when: Option<String>,
+    /// Globs of the other files that it may write.
     pub files: Vec<String>,
+    /// Whether it gets schemas.
     pub require_openapi: bool,
+    /// Where a package declares it.
     pub declared_at: Option<Location>,
 }
 
@@ -83,19 +100,19 @@ impl Step {
         self.name.clone().unwrap_or_else(|| self.function.short_name())
     }
 
-    pub fn takes_everything(&self) -> bool {
+    pub(crate) fn takes_everything(&self) -> bool {
         self.scope.is_empty() && self.selectors.is_empty() && self.exclude.is_empty()
     }
 
     /// As in kpt, selectors see the tracking annotations too.
-    pub fn selects(&self, item: &Item) -> bool {
+    pub(crate) fn selects(&self, item: &Item) -> bool {
         let mut keys = self
             .selectors
             .iter()
             .chain(&self.exclude)
             .flat_map(|selector| selector.annotations.keys());
         let stamp = keys.any(|key| Stamp::has_key(key)).then(|| item.stamp(&self.package));
-        let stamped = stamp.and_then(|stamp| stamp.apply(item.document()).ok());
+        let stamped = stamp.and_then(|stamp| stamp.apply(&item.document).ok());
         item.origin
             .as_ref()
             .is_none_or(|origin| paths::relative(&origin.file, &self.scope).is_some())

@@ -7,7 +7,7 @@ use krmwasm_yaml::Node;
 
 use super::PlacedFinding;
 use super::{ConfigSource, INLINE_NAME, Step};
-use crate::error::{Location, Result};
+use crate::error::Location;
 use crate::package::field::Fields;
 use crate::package::secrets::{MASK, Secrets};
 use crate::package::{Item, paths};
@@ -15,32 +15,18 @@ use crate::package::{Item, paths};
 /// A shorter value would be found in ordinary words.
 const SHORTEST_SECRET: usize = 4;
 
-pub fn unmatched(findings: Vec<Finding>) -> Vec<PlacedFinding> {
-    findings
-        .into_iter()
-        .map(|finding| PlacedFinding {
-            finding,
-            location: None,
-            source_line: None,
-            item: None,
-            setting: None,
-        })
-        .collect()
-}
-
 /// `package` is the one that declared the step.
 pub fn match_items(
     findings: &mut [PlacedFinding],
     package: &str,
-    items: &mut [Item],
-) -> Result<()> {
+    items: &[Item],
+) {
     if findings
         .iter()
         .all(|placed| placed.finding.resource.is_none() && placed.finding.file.is_none())
     {
-        return Ok(());
+        return;
     }
-    Item::settle_all(items.iter_mut())?;
     let (index, mut examined) = (Index::of(items, package), HashMap::new());
     let mut namesakes = HashMap::new();
     for placed in findings {
@@ -60,7 +46,6 @@ pub fn match_items(
             }
         }
     }
-    Ok(())
 }
 
 /// Nobody wrote the resource that carries an inline config, so a finding about it is put at the step.

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use krmwasm_yaml::Document;
 
 use super::Step;
-use crate::error::Result;
 use crate::package::{Item, ItemKey};
 
 /// An item at one moment.
@@ -24,33 +23,22 @@ pub struct Edit {
 impl Version {
     pub fn of(item: &Item) -> Self {
         let file = item.origin.as_ref().map(|origin| origin.file.clone());
-        Self { document: item.document().clone(), file }
+        Self { document: item.document.clone(), file }
     }
 }
 
-/// The items as a step finds them.
-pub struct Baseline(Vec<(ItemKey, Version)>);
-
-impl Baseline {
-    pub fn of(items: &mut [Item]) -> Result<Self> {
-        Item::settle_all(items.iter_mut())?;
-        Ok(Self(items.iter().map(|item| (item.key, Version::of(item))).collect()))
-    }
-
-    pub fn edits(self, step: &Step, items: &mut [Item]) -> Result<Vec<Edit>> {
-        Item::settle_all(items.iter_mut())?;
-        let is_edited = |item: &Item| item.changed_by == Some(step.number);
-        let mut now: HashMap<ItemKey, &Item> = items.iter().map(|item| (item.key, item)).collect();
-        let mut edits = Vec::new();
-        for (key, before) in self.0 {
-            let item = now.remove(&key);
-            if item.is_none_or(is_edited) {
-                edits.push(Edit { key, before: Some(before), after: item.map(Version::of) });
-            }
+/// How `after` differs from the items as `step` found them.
+pub fn edits(step: &Step, before: Vec<Item>, after: &[Item]) -> Vec<Edit> {
+    let mut now: HashMap<ItemKey, &Item> = after.iter().map(|item| (item.key, item)).collect();
+    let mut edits = Vec::new();
+    for Item { key, document, origin, .. } in before {
+        let item = now.remove(&key);
+        if item.is_none_or(|item| item.changed_by == Some(step.number)) {
+            let before = Some(Version { document, file: origin.map(|origin| origin.file) });
+            edits.push(Edit { key, before, after: item.map(Version::of) });
         }
-        let created =
-            |item: &Item| Edit { key: item.key, before: None, after: Some(Version::of(item)) };
-        edits.extend(items.iter().filter(|item| now.contains_key(&item.key)).map(created));
-        Ok(edits)
     }
+    let created = |item: &Item| Edit { key: item.key, before: None, after: Some(Version::of(item)) };
+    edits.extend(after.iter().filter(|item| now.contains_key(&item.key)).map(created));
+    edits
 }

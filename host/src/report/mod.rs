@@ -15,43 +15,53 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use krmwasm_model::{Finding, Severity};
+use krmwasm_model::Severity;
 pub use locate::locate_findings;
 
-use crate::error::{Error, Location};
+use crate::error::{Category, Error, Location};
 use crate::package::{FileChange, Item};
 use crate::pipeline::{ChosenConfig, PlacedFinding, Status, Step, StepReport};
-use crate::resolve::Identity;
 
 /// One run on one folder or stream.
 #[derive(Default)]
 pub struct Report {
     /// The folder as the user named it; empty for the current one, or a stream.
     pub root: PathBuf,
+    /// In the order of a run on one thread.
     pub steps: Vec<StepReport>,
     /// A failure that is no one step's.
     pub error: Option<Error>,
+    /// What is wrong, but fails nothing.
     pub warnings: Vec<Error>,
     /// How the folder differs from the outcome. A run whose output goes elsewhere has none.
     pub changes: Vec<FileChange>,
     /// Whether `changes` were made.
     pub is_written: bool,
     /// Whether any change counts against the run, as with `--check`.
-    pub is_check: bool,
+    pub(crate) is_check: bool,
+    /// The outcome, if the request asked for it as text.
     pub stdout: Vec<u8>,
     /// The items as the run left them.
-    pub items: Vec<Item>,
+    pub(crate) items: Vec<Item>,
     /// How long it waited for its turn among several folders.
-    pub started_after: Duration,
+    pub(crate) started_after: Duration,
+    /// Its wall time.
     pub duration: Duration,
 }
 
 impl Report {
-    pub fn has_failed(&self) -> bool {
-        self.error.is_some() || self.steps.iter().any(|step| step.status == Status::Failed)
+    /// Whose fault the first failure is; `None` if the run passed.
+    pub fn failure(&self) -> Option<Category> {
+        let failed = self.steps.iter().find(|step| step.status == Status::Failed);
+        let of_step = |step: &StepReport| step.error.as_ref().map_or(Category::Function, |e| e.category);
+        failed.map(of_step).or(self.error.as_ref().map(|error| error.category))
     }
 
-    pub fn verdict(&self) -> Verdict {
+    pub(crate) fn has_failed(&self) -> bool {
+        self.failure().is_some()
+    }
+
+    pub(crate) fn verdict(&self) -> Verdict {
         match (self.has_failed(), self.is_stale()) {
             (true, _) => Verdict::Failed,
             (_, true) => Verdict::OutOfDate,
@@ -65,23 +75,23 @@ impl Report {
     }
 
     /// The path, from the current folder, of a file of the root package.
-    pub fn file_of(&self, file: &str) -> String {
+    pub(crate) fn file_of(&self, file: &str) -> String {
         self.root.join(file).display().to_string()
     }
 
     /// The path, from the current folder, of the root package or one of its subpackages.
-    pub fn folder_of(&self, package: &str) -> String {
+    pub(crate) fn folder_of(&self, package: &str) -> String {
         let folder: PathBuf = self.root.join(package).components().collect();
         if folder.as_os_str().is_empty() { ".".into() } else { folder.display().to_string() }
     }
 
     /// A file's path as it is from the current folder.
-    pub fn path_of(&self, location: &Location) -> String {
+    pub(crate) fn path_of(&self, location: &Location) -> String {
         if location.given { location.file.clone() } else { self.file_of(&location.file) }
     }
 
     /// `file:line:column`, from the current folder.
-    pub fn place_of(&self, location: &Location) -> String {
+    pub(crate) fn place_of(&self, location: &Location) -> String {
         Location { file: self.path_of(location), ..location.clone() }.to_string()
     }
 }
@@ -136,15 +146,6 @@ impl<'a> StepNames<'a> {
 impl StepReport {
     fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|placed| placed.finding.severity == severity).count()
-    }
-
-    /// Whether a result is only a built-in's count of its work, which the tally gives already.
-    fn is_tally(&self, placed: &PlacedFinding) -> bool {
-        const REPORTERS: [&str; 4] = ["gatekeeper", "list-setters", "search-replace", "starlark"];
-        let Finding { severity, message, resource, file, .. } = &placed.finding;
-        matches!(&self.function, Some(Identity::Builtin { name, .. }) if !REPORTERS.contains(name))
-            && (*severity, resource, file) == (Severity::Info, &None, &None)
-            && message.contains(|c: char| c.is_ascii_digit())
     }
 }
 

@@ -20,16 +20,21 @@ const CATALOG_PREFIXES: [&str; 4] = [
 /// Evaluates `when`. It is no function for pipelines.
 pub const WHEN: &str = "when";
 
-static BUILTINS: &[Builtin] = include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
+include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
 
-pub struct Builtin {
-    pub name: &'static str,
+/// A module that holds several built-ins.
+pub struct Bundle {
     /// The size, digest and imports of the wasm that `code` was compiled from.
     pub size: usize,
     pub digest: &'static str,
     pub imports: &'static [(&'static str, &'static str)],
-    section: &'static str,
     pub(super) code: Embedded,
+}
+
+pub struct Builtin {
+    pub name: &'static str,
+    pub bundle: &'static Bundle,
+    section: &'static str,
 }
 
 impl Builtin {
@@ -60,7 +65,7 @@ impl Builtin {
     }
 
     pub fn is_in_catalog(&self) -> bool {
-        !self.metadata().versions.is_empty()
+        self.section.contains("\0version\0")
     }
 
     /// The version that `tag` means; `None` for the latest.

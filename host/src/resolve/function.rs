@@ -7,19 +7,22 @@ use krmwasm_sandbox::{Module, custom_section};
 
 use super::Builtin;
 
-/// The same for every function, so that how one was declared cannot change what it does.
+/// The same for every module of one function, so that how one was declared cannot change what it does.
 const PROGRAM_NAME: &str = "function";
 
 /// What really ran for a step.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Identity {
-    /// `version` is the catalog tag that it stood in for.
+    /// A function in this binary.
     Builtin {
+        /// As `krmwasm list` has it.
         name: &'static str,
+        /// The catalog tag that it stood in for.
         version: Option<String>,
     },
-    /// With its digest.
+    /// An image, with its digest.
     Image(String),
+    /// A module's path.
     File(String),
 }
 
@@ -33,11 +36,9 @@ pub struct Located {
 }
 
 impl Located {
-    /// A built-in learns from its name which older version it is to be.
+    /// A bundle learns from its name which built-in it is to be, and which older version.
     pub(super) fn builtin(builtin: &'static Builtin, older: Option<String>) -> Self {
-        let name = older
-            .as_ref()
-            .map_or_else(|| PROGRAM_NAME.into(), |version| format!("{PROGRAM_NAME}:{version}"));
+        let name = [builtin.name].into_iter().chain(older.as_deref()).collect::<Vec<_>>().join(":");
         let identity = Identity::Builtin {
             name: builtin.name,
             version: older.or_else(|| builtin.metadata().versions.pop()),

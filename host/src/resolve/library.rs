@@ -1,75 +1,74 @@
-//! Where functions come from, for every run of this process.
+//! Where functions come from, for every run of an engine.
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use krmwasm_registry::{Client, Options};
-use krmwasm_sandbox::{Limits, Module, Sandbox};
+use krmwasm_registry::{self as registry, Client};
+use krmwasm_sandbox::{Limits, Sandbox};
 
-use super::{FunctionRef, Memo};
-use crate::error::Result;
+use super::FunctionRef;
 
-pub struct Library {
-    pub supplies: Supplies,
+/// How an [`Engine`](crate::Engine) finds and limits functions. The default keeps nothing on disk.
+#[derive(Clone)]
+pub struct Options {
+    /// Where pulled images and compiled modules are kept.
+    pub cache: Option<PathBuf>,
+    /// How registries are reached. Its `store` is replaced by a folder in `cache`.
+    pub registry: registry::Options,
+    /// What each step may use.
     pub limits: Limits,
-    /// `--replace`: an image, with or without its tag, and what runs in its place.
+    /// An image, with or without its tag, and what runs in its place. The last that fits wins.
     pub replacements: Vec<(String, FunctionRef)>,
-    /// `--image-prefix`, for images that have no registry.
+    /// The registry and path for images that have none.
     pub image_prefix: Option<String>,
 }
 
-impl Library {
-    pub fn sandbox(&self) -> &Sandbox {
-        &self.supplies.cached.sandbox
-    }
-
-    pub fn registry(&self) -> &Client {
-        &self.supplies.cached.registry
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            cache: None,
+            registry: registry::Options::new(None),
+            limits: Limits::default(),
+            replacements: Vec::new(),
+            image_prefix: None,
+        }
     }
 }
 
-/// A package must not supply its own native code or store, so one that holds the cache folder does
-/// without.
-pub struct Supplies {
-    cached: Supply,
-    uncached: Supply,
+pub struct Library {
+    pub options: Options,
+    pub sandbox: Arc<Sandbox>,
+    cached: Arc<Supply>,
+    uncached: Arc<Supply>,
 }
 
 pub(super) struct Supply {
     pub cache: Option<PathBuf>,
     pub registry: Client,
-    sandbox: Sandbox,
-    compiled: Memo<Arc<[u8]>, Result<Module>>,
 }
 
-impl Supplies {
-    /// `options` is given the store's folder.
-    pub fn new(cache: Option<PathBuf>, options: impl Fn(Option<PathBuf>) -> Options) -> Self {
-        let supply = |cache: Option<PathBuf>| Supply {
-            registry: Client::new(options(cache.as_ref().map(|cache| cache.join("store")))),
-            sandbox: Sandbox::new(cache.clone()),
-            compiled: Memo::default(),
-            cache,
+impl Library {
+    pub fn new(options: Options) -> Self {
+        let supply = |cache: Option<PathBuf>| {
+            let store = cache.as_ref().map(|cache| cache.join("store"));
+            let registry = Client::new(registry::Options { store, ..options.registry.clone() });
+            Arc::new(Supply { cache, registry })
         };
-        Self { cached: supply(cache), uncached: supply(None) }
+        let (cached, uncached) = (supply(options.cache.clone()), supply(None));
+        Self { options, sandbox: Arc::default(), cached, uncached }
     }
 
-    pub fn has_store(&self) -> bool {
-        self.cached.cache.is_some()
+    pub fn registry(&self) -> &Client {
+        &self.cached.registry
     }
 
-    /// `root` is canonical.
-    pub(super) fn for_package(&self, root: Option<&Path>) -> &Supply {
+    /// A package must not supply its own native code or store, so one that holds the cache folder
+    /// does without. `root` is canonical.
+    pub(super) fn supply(&self, root: Option<&Path>) -> &Arc<Supply> {
         match (&self.cached.cache, root) {
             (Some(cache), Some(root)) if leads_through(cache, root) => &self.uncached,
             _ => &self.cached,
         }
-    }
-}
-
-impl Supply {
-    pub fn compile(&self, wasm: &Arc<[u8]>, limits: &Limits) -> Result<Module> {
-        self.compiled.get(wasm.clone(), || Ok(self.sandbox.compile(wasm, limits)?))
     }
 }
 

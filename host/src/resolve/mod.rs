@@ -5,6 +5,7 @@ mod function;
 mod library;
 mod locks;
 mod memo;
+mod patience;
 mod place;
 mod reference;
 
@@ -15,33 +16,36 @@ pub use builtin::{Builtin, CATALOG, WHEN};
 pub use function::{Code, Function, Identity, Located};
 use krmwasm_disk::Snapshot;
 use krmwasm_registry::{Client, ErrorKind, Request};
-use krmwasm_sandbox::Sandbox;
+use krmwasm_sandbox::{Invocation, Outcome, Stop};
 use library::Supply;
-pub use library::{Library, Supplies};
+pub use library::{Library, Options};
 use locks::Locks;
 pub use locks::{Locked, Use};
 use memo::Memo;
+use patience::unless_stopped;
 use place::Place;
 pub use reference::FunctionRef;
 
-use crate::error::{Error, Result, bail};
+use crate::error::{Category, Error, Result, bail};
 use crate::package::Sources;
 use crate::suggest::near_miss;
 
 /// Finds the functions of one run.
 pub struct Resolver<'a> {
     library: &'a Library,
+    pub stop: Stop,
     /// Reads the package's modules and lock files.
     files: Sources,
     locks: Locks,
-    pulled: Memo<Request, krmwasm_registry::Result<krmwasm_registry::Function>>,
+    pulled: Memo<Request, Result<krmwasm_registry::Function>>,
     resolved: Memo<(String, FunctionRef), Result<Arc<Function>>>,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(library: &'a Library, snapshot: Option<Arc<Snapshot>>) -> Self {
+    pub fn new(library: &'a Library, snapshot: Option<Arc<Snapshot>>, stop: Stop) -> Self {
         Self {
             library,
+            stop,
             files: Sources::unloaded(snapshot),
             locks: Locks::default(),
             pulled: Memo::default(),
@@ -54,13 +58,23 @@ impl<'a> Resolver<'a> {
         self.locks.is_required = true;
     }
 
-    pub fn sandbox(&self) -> &Sandbox {
-        self.library.sandbox()
+    /// A call of `function` that is granted nothing.
+    pub fn invocation(&self, function: &Function, args: &[String], stdin: String) -> Invocation {
+        Invocation {
+            args: function.command_line(args),
+            stdin: stdin.into_bytes().into(),
+            limits: self.library.options.limits,
+            stop: self.stop.clone(),
+            ..Invocation::default()
+        }
     }
 
-    fn supply(&self) -> &'a Supply {
-        let root = self.files.snapshot.as_deref().map(Snapshot::root);
-        self.library.supplies.for_package(root)
+    pub fn run(&self, function: &Function, invocation: Invocation) -> Outcome {
+        self.library.sandbox.run(&function.module, invocation)
+    }
+
+    fn supply(&self) -> &'a Arc<Supply> {
+        self.library.supply(self.files.snapshot.as_deref().and_then(Snapshot::folder))
     }
 
     /// Pulls and compiles these functions side by side. A failure waits for the step that needs it.
@@ -108,8 +122,12 @@ impl<'a> Resolver<'a> {
 
     fn load(&self, located: Located) -> Result<Arc<Function>> {
         let module = match &located.code {
-            Code::Builtin(builtin) => self.sandbox().load_embedded(builtin.code)?,
-            Code::Wasm(wasm) => self.supply().compile(wasm, &self.library.limits)?,
+            Code::Builtin(builtin) => self.library.sandbox.load_embedded(builtin.bundle.code)?,
+            Code::Wasm(wasm) => {
+                let (sandbox, limits) = (self.library.sandbox.clone(), self.library.options.limits);
+                let (wasm, cache) = (wasm.clone(), self.supply().cache.clone());
+                unless_stopped(&self.stop, move || sandbox.compile(&wasm, &limits, cache.as_deref()))??
+            }
         };
         Ok(located.with_module(module).into())
     }
@@ -152,14 +170,14 @@ impl<'a> Resolver<'a> {
     }
 
     fn pull(&self, request: Request) -> Result<Located> {
-        let supply = self.supply();
-        match self.pulled.get(request.clone(), || supply.registry.fetch(&request)) {
-            Ok(pulled) => Ok(Located::image(pulled)),
-            Err(error) if error.kind() == ErrorKind::Offline && supply.cache.is_none() => bail!(
+        let (supply, asked) = (self.supply().clone(), request.clone());
+        let fetch = move || match supply.registry.fetch(&request) {
+            Err(error) if error.kind() == ErrorKind::Offline && supply.cache.is_none() => Err(Error::new(format_args!(
                 "{request} cannot run offline, since there is no cache folder outside the package \
                  to keep it in; set KRMWASM_CACHE_DIR to one"
-            ),
-            Err(error) => Err(error.into()),
-        }
+            )).of(Category::Network)),
+            answer => Ok(answer?),
+        };
+        self.pulled.get(asked, || unless_stopped(&self.stop, fetch)?).map(Located::image)
     }
 }

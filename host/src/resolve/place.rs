@@ -39,7 +39,7 @@ impl Library {
         let FunctionRef::Image { name, tag } = function else {
             return Ok(Place::File(function.clone()));
         };
-        let prefix = self.image_prefix.as_deref().filter(|_| !name.contains('/'));
+        let prefix = self.options.image_prefix.as_deref().filter(|_| !name.contains('/'));
         let name = prefix.map_or_else(
             || name.clone(),
             |prefix| format!("{}/{name}", prefix.trim_end_matches('/')),
@@ -83,6 +83,6 @@ impl Library {
                     .is_none_or(|wanted| wanted == step_tag.as_deref().or(tag).unwrap_or("latest"))
                 && wanted.2.is_none_or(|wanted| Some(wanted) == digest)
         };
-        self.replacements.iter().rfind(applies).map(|entry| &entry.1)
+        self.options.replacements.iter().rfind(applies).map(|entry| &entry.1)
     }
 }

@@ -1,14 +1,18 @@
-//! How a step names its function.
-
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Result, bail};
 
+/// How a step names its function.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FunctionRef {
-    /// A built-in or an image. `tag` replaces the name's own, and may be a version constraint.
-    Image { name: String, tag: Option<String> },
+    /// A built-in or an image.
+    Image {
+        /// With any registry, tag and digest.
+        name: String,
+        /// Replaces the name's own, and may be a version constraint.
+        tag: Option<String>,
+    },
     /// A module within the declaring package.
     PackageFile(String),
     /// A module that the user named, which may be anywhere.
@@ -18,6 +22,7 @@ pub enum FunctionRef {
 }
 
 impl FunctionRef {
+    /// A built-in or an image. An empty tag is none.
     pub fn image(name: &str, tag: Option<&str>) -> Self {
         Self::Image { name: name.into(), tag: tag.filter(|tag| !tag.is_empty()).map(str::to_owned) }
     }
@@ -71,7 +76,7 @@ impl FunctionRef {
         }
     }
 
-    pub fn is_image(&self) -> bool {
+    pub(crate) fn is_image(&self) -> bool {
         matches!(self, Self::Image { .. })
     }
 

@@ -98,18 +98,22 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    #[cold]
     pub fn refuse(&self, id: NodeId, message: String) -> Error {
+        self.error(ErrorKind::Unsupported, id, message)
+    }
+
+    #[cold]
+    pub fn error(&self, kind: ErrorKind, id: NodeId, message: String) -> Error {
         let raw = self.document.raw(id);
         let position = self.document.position_of(raw.span.start as usize);
-        Error::new(ErrorKind::Unsupported, message, Some(position))
+        Error::new(kind, message, Some(position))
     }
 
     /// Checks that a value of this height fits where `id` stands.
     #[inline]
     pub fn check_depth(&self, id: NodeId, height: usize) -> Result<(), Error> {
         if self.depth + height > MAX_DEPTH {
-            return Err(self.refuse(id, too_deep()));
+            return Err(self.error(ErrorKind::Limit, id, too_deep()));
         }
         Ok(())
     }

@@ -59,7 +59,7 @@ pub(super) fn read<'a>(source: &'a str, builder: Builder<'a>) -> Result<(), Erro
             // Its scanner reads ahead, and meets its own, higher limit first.
             let (kind, message) = match error.kind() {
                 granit_parser::ErrorKind::RecursionLimitExceeded => {
-                    (ErrorKind::Unsupported, too_deep())
+                    (ErrorKind::Limit, too_deep())
                 }
                 _ => (ErrorKind::Syntax, error.info()),
             };
@@ -207,7 +207,7 @@ impl<'a> Reader<'a> {
             let message = format!(
                 "aliases expand past the limit of {ALIAS_FACTOR} times the document's size; write some of the values out"
             );
-            return Err(self.builder.refuse(id, message));
+            return Err(self.builder.error(ErrorKind::Limit, id, message));
         }
         self.builder.check_depth(id, size.height)
     }

@@ -22,7 +22,7 @@ const MAX_BYTES: usize = 1 << 30;
 pub(crate) fn parse(mut document: Document) -> Result<Document, Error> {
     if document.source.len() > MAX_BYTES {
         let message = "the document is larger than the limit of 1 GiB".to_owned();
-        return Err(Error::new(ErrorKind::Unsupported, message, None));
+        return Err(Error::new(ErrorKind::Limit, message, None));
     }
     let source = document.source.clone();
     if scan::read(&source, Builder::new(&mut document)).is_none() {

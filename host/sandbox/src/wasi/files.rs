@@ -13,7 +13,7 @@ use super::clock::START_OF_RUN;
 use super::descriptors::filetype;
 use super::listing::Listing;
 use super::view::{Node, View};
-use crate::limits::Deadline;
+use crate::stop::Deadline;
 use crate::{Entry, Limit};
 
 const MAX_PATH: u32 = 4096;

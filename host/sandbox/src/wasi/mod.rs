@@ -16,7 +16,8 @@ mod view;
 use wasmtime_wasi::p1::types::Error;
 use wiggle::{GuestMemory, GuestPtr};
 
-use crate::limits::{Deadline, Growth};
+use crate::limits::Growth;
+use crate::stop::Deadline;
 use crate::{Invocation, Limit};
 
 type Result<T, E = Error> = std::result::Result<T, E>;
@@ -36,10 +37,10 @@ pub(crate) struct Guest {
 
 impl Guest {
     pub fn new(invocation: Invocation) -> Self {
-        let Invocation { args, env, stdin, mounts, limits } = invocation;
-        let deadline = Deadline::after(limits.time);
+        let Invocation { args, env, stdin, mounts, limits, stop } = invocation;
+        let deadline = Deadline::after(limits.time, stop);
         Self {
-            deadline,
+            deadline: deadline.clone(),
             growth: Growth::new(limits),
             args: Strings::new(args.into_iter()),
             env: Strings::new(env.iter().map(|(name, value)| format!("{name}={value}"))),

@@ -1,5 +1,7 @@
 //! Reading, writing and seeking through descriptors.
 
+use std::sync::Arc;
+
 use wasmtime_wasi::p1::types::{CiovecArray, Errno, Fd, IovecArray, Whence};
 use wiggle::GuestMemory;
 
@@ -11,19 +13,18 @@ use crate::{Limit, Limits};
 const MAX_BUFFERS: usize = 1024;
 
 pub struct Streams {
-    pub stdin: Vec<u8>,
+    pub stdin: Arc<Vec<u8>>,
     pub stdout: Output,
     pub stderr: Output,
 }
 
 impl Streams {
-    pub fn new(stdin: Vec<u8>, limits: &Limits) -> Self {
+    pub fn new(stdin: Arc<Vec<u8>>, limits: &Limits) -> Self {
         let output = |capacity, limit| Output { bytes: Vec::new(), capacity, limit };
-        Self {
-            stdin,
-            stdout: output(limits.stdout, Limit::Stdout),
-            stderr: output(limits.stderr, Limit::Stderr),
-        }
+        let mut stdout = output(limits.stdout, Limit::Stdout);
+        // Most functions print a little more than they read.
+        stdout.bytes.reserve(stdin.len() + stdin.len() / 4);
+        Self { stdin, stdout, stderr: output(limits.stderr, Limit::Stderr) }
     }
 }
 
@@ -93,16 +94,6 @@ impl Guest {
         };
         let count = scatter(memory, contents, descriptor.position, buffers)?;
         descriptor.position += u64::from(count);
-        // Standard input cannot be read twice, and most functions then print about as much.
-        if matches!(descriptor.object, Object::Stdin)
-            && descriptor.position >= contents.len() as u64
-        {
-            let mut buffer = std::mem::take(&mut self.streams.stdin);
-            if self.streams.stdout.bytes.capacity() == 0 {
-                buffer.clear();
-                self.streams.stdout.bytes = buffer;
-            }
-        }
         Ok(count)
     }
 

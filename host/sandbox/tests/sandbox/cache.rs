@@ -10,8 +10,8 @@ use tempfile::tempdir;
 
 /// Runs the module that exits with `code` in a new sandbox.
 fn run(cache: &Path, code: i32) {
-    let sandbox = Sandbox::new(Some(cache.into()));
-    let module = sandbox.compile(&crate::exiting_with(code), &Limits::default());
+    let sandbox = Sandbox::default();
+    let module = sandbox.compile(&crate::exiting_with(code), &Limits::default(), Some(cache));
     let outcome = sandbox.run(&module.unwrap(), Invocation::default());
     assert_eq!(outcome.ending, Ending::Exited(code));
 }

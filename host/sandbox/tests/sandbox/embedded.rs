@@ -18,7 +18,7 @@ fn precompiled_code_runs_at_any_alignment_and_outlives_other_copies() {
         let embedded = unsafe { Embedded::new(copy) };
         let module = SANDBOX.load_embedded(embedded).unwrap();
         drop(SANDBOX.load_embedded(embedded).unwrap());
-        let other = krmwasm_sandbox::Sandbox::new(None);
+        let other = krmwasm_sandbox::Sandbox::default();
         drop(other.load_embedded(embedded).unwrap());
         assert_eq!(SANDBOX.run(&module, Invocation::default()).ending, Ending::Exited(7));
     }

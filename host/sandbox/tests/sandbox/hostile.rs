@@ -69,7 +69,7 @@ fn concurrent_runs_keep_their_own_deadlines() {
 #[test]
 fn endless_recursion_traps_even_on_a_small_thread() {
     let wasm = crate::program(r#"(func $deeper (export "_start") (call $deeper))"#);
-    let module = crate::SANDBOX.compile(&wasm, &Limits::default()).unwrap();
+    let module = crate::SANDBOX.compile(&wasm, &Limits::default(), None).unwrap();
     let small = thread::Builder::new().stack_size(256 << 10);
     let running = small.spawn(move || crate::SANDBOX.run(&module, package()));
     let Ending::Trapped { message, backtrace } = running.unwrap().join().unwrap().ending else {

@@ -9,7 +9,7 @@ use crate::{SANDBOX, exiting_with, program};
 const START: &str = r#"(func (export "_start"))"#;
 
 fn error_of(wasm: &[u8], limits: Limits) -> LoadError {
-    SANDBOX.compile(wasm, &limits).err().expect("it loaded")
+    SANDBOX.compile(wasm, &limits, None).err().expect("it loaded")
 }
 
 fn importing(module: &str, name: &str) -> Vec<u8> {
@@ -70,7 +70,7 @@ fn a_module_cut_anywhere_in_its_code_or_before_is_refused() {
     let wasm = exiting_with(0);
     let names = custom_section(&wasm, "name").unwrap().len() + "..\x04name".len();
     for len in 0..wasm.len() - names {
-        assert!(SANDBOX.compile(&wasm[..len], &Limits::default()).is_err());
+        assert!(SANDBOX.compile(&wasm[..len], &Limits::default(), None).is_err());
         assert_eq!(custom_section(&wasm[..len], "name"), None);
     }
 }
@@ -82,7 +82,7 @@ fn size_and_compile_time_are_capped() {
     assert_eq!(error_of(&wasm, small), LoadError::OverLimit(Limit::ModuleSize(99)));
     let hurried = Limits { time: Duration::ZERO, ..Limits::default() };
     // An overdue compilation holds up its whole sandbox.
-    let error = Sandbox::new(None).compile(&wasm, &hurried).err();
+    let error = Sandbox::default().compile(&wasm, &hurried, None).err();
     assert_eq!(error, Some(LoadError::OverLimit(Limit::CompileTime(Duration::ZERO))));
 }
 

@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 
 use krmwasm_sandbox::{Invocation, Limits, Outcome, Sandbox};
 
-static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::new(None));
+static SANDBOX: LazyLock<Sandbox> = LazyLock::new(Sandbox::default);
 
 /// A program with these fields, `$write`, `$exit` and one page of memory.
 fn program(fields: &str) -> Vec<u8> {
@@ -35,6 +35,6 @@ fn exiting_with(code: i32) -> Vec<u8> {
 }
 
 fn run(fields: &str, invocation: Invocation) -> Outcome {
-    let module = SANDBOX.compile(&program(fields), &Limits::default());
+    let module = SANDBOX.compile(&program(fields), &Limits::default(), None);
     SANDBOX.run(&module.unwrap(), invocation)
 }

@@ -75,5 +75,5 @@ pub fn mounting(mounts: impl Into<Vec<Mount>>) -> Invocation {
 /// A small package at `/`, with some input.
 pub fn package() -> Invocation {
     let lines = ["file=0123456789", "dir/", "dir/inner=inner", "link->file", "locked=unreadable"];
-    Invocation { stdin: b"input".into(), ..mounting([Tree::new(&lines).mount("", "/")]) }
+    Invocation { stdin: b"input".to_vec().into(), ..mounting([Tree::new(&lines).mount("", "/")]) }
 }

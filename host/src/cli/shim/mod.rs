@@ -16,7 +16,7 @@ use super::functions::Inspect;
 use super::options::{LibraryOptions, SandboxOptions};
 use super::{Exit, console, wrong_usage};
 use crate::error::{Error, Result, bail};
-use crate::job::{Input, Job, Output, Work};
+use crate::engine::{Output, Request, Work};
 use crate::pipeline::{MountSpec, Step};
 use crate::report::text::Verbosity;
 use crate::report::{Report, escape};
@@ -72,7 +72,7 @@ fn answer(name: &str, call: Call) -> Result<u8> {
             console::out(format!("krmwasm {}, as {name}\n", env!("CARGO_PKG_VERSION")))?;
         }
         Call::Image { image, .. } => {
-            let tags = Flags::read().library.library().local_tags(&image)?;
+            let tags = Flags::read().library.engine().library.local_tags(&image)?;
             console::out(tags.iter().map(|tag| format!("{tag}\n")).collect::<String>())?;
         }
         Call::Run(run) => match &run.command[..] {
@@ -108,16 +108,14 @@ fn run_function(image: &str, call: &call::Run) -> Result<u8> {
     if call.network.as_ref().is_some_and(|network| network != "none") {
         console::warn("functions never get the network");
     }
-    let library = library.library();
-    let job = Job {
-        library: &library,
-        settings: &sandbox.settings(library.limits)?,
+    let report = library.engine().run(&Request {
         work: Work::Function(Step::new("", FunctionRef::image(image, None)).into()),
         output: Output::InPlace,
-        save: None,
-        on_wait: &console::announce_wait,
-    };
-    let report = job.run(&Input::Stream { bytes: console::read_stdin()?, folder: ".".into() });
+        grants: sandbox.grants()?,
+        observer: &sandbox.monitor(),
+        stop: library.stop(),
+        ..Request::new(console::stdin_input()?)
+    });
     // kustomize never shows results; kpt does.
     relay_messages(&report, !call.attach.is_empty());
     if !report.has_failed() && report.stdout.is_empty() {

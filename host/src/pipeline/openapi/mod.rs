@@ -36,17 +36,17 @@ impl SchemaFiles {
     }
 }
 
-/// The value of a ResourceList's `openapi`. `items` are settled.
+/// The value of a ResourceList's `openapi`. `sent` are indexes in `items`.
 ///
 /// `--openapi` wins over the package's file, and that over CRDs, since a file can add merge keys.
 pub fn for_step(
     context: &Context<'_>,
     package: &Package,
     items: &[Item],
-    selected: &[bool],
+    sent: &[usize],
 ) -> Result<Document> {
     let mut files = Vec::new();
-    for path in context.settings.openapi.iter().rev() {
+    for path in context.grants.openapi.iter().rev() {
         let place = Location::given(path.display());
         files.push(
             context.schemas.get(&place, || {
@@ -68,9 +68,9 @@ pub fn for_step(
         );
     }
     let text = |item: &Item, key: &str| item.root().text_at([key]).unwrap_or_default().to_owned();
-    let sent = items.iter().zip(selected).filter(|entry| *entry.1);
+    let sent = sent.iter().map(|at| &items[*at]);
     let kinds: BTreeSet<Kind> =
-        sent.map(|(item, _)| (text(item, "apiVersion"), text(item, "kind"))).collect();
+        sent.map(|item| (text(item, "apiVersion"), text(item, "kind"))).collect();
     let from_crds: HashMap<Kind, (String, Value)> = items
         .iter()
         .flat_map(|item| crd::definitions(item.root(), |kind| kinds.contains(kind)))

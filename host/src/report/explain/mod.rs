@@ -123,7 +123,7 @@ impl Question {
             _ => format!("{}0", node.text().unwrap_or_default()).into(),
         };
         let id = node.id();
-        item.edit()?.node_mut(id).set(other);
+        item.document.node_mut(id).set(other);
         Ok(())
     }
 

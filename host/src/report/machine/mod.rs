@@ -56,7 +56,7 @@ impl Problem {
 
     /// A finding that has no place of its own is put where its step is declared.
     fn of_step(step: &StepReport) -> impl Iterator<Item = Self> {
-        let findings = step.findings.iter().filter(|placed| !step.is_tally(placed));
+        let findings = step.findings.iter().filter(|placed| !placed.finding.is_summary());
         let findings = findings.map(|placed| Self {
             severity: placed.finding.severity,
             rule: step.step.label(),

@@ -27,7 +27,7 @@ impl Printer {
             let severity = placed.finding.severity;
             let is_wanted = match self.verbosity {
                 Verbosity::Quiet => severity == Severity::Error || step.error.is_some(),
-                Verbosity::Normal => !step.is_tally(placed),
+                Verbosity::Normal => !placed.finding.is_summary(),
                 Verbosity::Verbose => true,
             };
             if !is_wanted {

@@ -1,10 +1,11 @@
 //! One aligned line for each step, and what belongs under it.
 
 use krmwasm_model::Severity;
+use krmwasm_model::write_back::Tally;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Printer, Verbosity, count, time};
-use crate::pipeline::{ConfigSource, Role, Status, StepReport, Tally};
+use crate::pipeline::{ConfigSource, Role, Status, StepReport};
 use crate::report::escape::terminal;
 use crate::report::paint::{DIM, GREEN, RED, YELLOW};
 use crate::report::{Report, StepNames};

@@ -1,0 +1,83 @@
+use krmwasm_function_field_types::FieldTypes;
+use krmwasm_sdk::prelude::*;
+
+use crate::source::Source;
+use crate::target::Target;
+
+mod config;
+mod path;
+mod select;
+mod source;
+mod target;
+#[cfg(test)]
+mod tests;
+
+krmwasm_sdk::describe! {
+    description: "Copies the value of one field to other fields",
+    usage: include_str!("../usage.md"),
+    config_kinds: ["ApplyReplacements"],
+    versions: ["v0.1.0", "v0.1.1", "v0.1.2", "v0.1.3", "v0.1.4", "v0.1.5"],
+}
+
+const API_VERSION: &str = "fn.kpt.dev/v1alpha1";
+
+/// The catalog image took its behaviour from three generations of kustomize.
+#[derive(Clone, Copy, PartialEq)]
+enum Generation {
+    First,
+    Second,
+    Current,
+}
+
+impl Generation {
+    fn running() -> Self {
+        match sandbox::version() {
+            Some((0, 1, 0)) => Self::First,
+            Some((0, 1, 1)) => Self::Second,
+            _ => Self::Current,
+        }
+    }
+}
+
+struct ApplyReplacements(Vec<(Source, Vec<Target>)>);
+
+impl FromConfig for ApplyReplacements {
+    fn from_config(config: &Config, kind: &str) -> Result<Self> {
+        let is_ours =
+            |config: &&Resource| (config.api_version(), config.kind()) == (API_VERSION, kind);
+        let Some(config) = config.resource().filter(is_ours) else {
+            bail!("this function needs a config of kind {kind} and apiVersion {API_VERSION}");
+        };
+        let generation = Generation::running();
+        let replacements = config::list(&config.field("replacements"), |replacement| {
+            let targets = replacement.field("targets");
+            if targets.node().is_none_or(Node::is_null) {
+                return Err(Error::at(replacement, "a replacement needs `targets`"));
+            }
+            let targets = config::list(&targets, |target| Target::read(target, generation))?;
+            Ok((Source::read(replacement)?, targets))
+        });
+        replacements.map(Self)
+    }
+}
+
+impl Mutator for ApplyReplacements {
+    const KIND: &str = "ApplyReplacements";
+
+    fn mutate(&self, items: &mut Resources, _: &mut Report) -> Result<()> {
+        let mut types = FieldTypes::default();
+        for (source, targets) in &self.0 {
+            let value = source.value(items)?;
+            for target in targets {
+                for item in items.iter_mut().filter(|item| target.selects(item)) {
+                    target.write(item, value.root(), &mut types)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn main() -> ExitCode {
+    krmwasm_sdk::mutator::<ApplyReplacements>()
+}

@@ -1,8 +1,0 @@
-//! What the built-in functions share.
-
-pub mod depends_on;
-pub mod fields;
-pub mod references;
-pub mod schemas;
-pub mod scope;
-pub mod selector;

@@ -1,0 +1,149 @@
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashSet};
+
+use krmwasm_function_common::depends_on::Moves;
+use krmwasm_function_common::field_spec::FieldSpec;
+use krmwasm_function_common::references::{self, Reference};
+use krmwasm_function_common::scope;
+use krmwasm_sdk::prelude::*;
+
+krmwasm_sdk::describe! {
+    description: "Adds a prefix or suffix to names that lack it, and updates references",
+    usage: include_str!("../usage.md"),
+    config_kinds: ["EnsureNameSubstring"],
+    versions: ["v0.1.0", "v0.1.1", "v0.2.0", "v0.2.1", "v0.3.0"],
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum EditMode {
+    #[default]
+    Prepend,
+    Append,
+}
+
+struct EnsureNameSubstring {
+    substring: String,
+    mode: EditMode,
+    additional: Vec<FieldSpec>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Settings {
+    substring: String,
+    edit_mode: Option<EditMode>,
+    additional_name_fields: Option<Vec<FieldSpec>>,
+    field_specs: Option<Vec<FieldSpec>>,
+}
+
+impl FromConfig for EnsureNameSubstring {
+    fn from_config(config: &Config, kind: &str) -> Result<Self> {
+        let settings = if matches!(config.kind(), Some("ConfigMap") | None) {
+            let mut data = config.decode::<BTreeMap<EditMode, String>>(kind)?.into_iter();
+            let (Some((mode, substring)), None) = (data.next(), data.next()) else {
+                bail!(
+                    "the config needs exactly one of `prepend` and `append`, such as prepend=dev-"
+                );
+            };
+            Settings { substring, edit_mode: Some(mode), ..Settings::default() }
+        } else {
+            config.decode(kind)?
+        };
+        let Settings { substring, edit_mode, additional_name_fields, field_specs } = settings;
+        if substring.is_empty() {
+            bail!("the config's substring is empty; give one, such as dev-");
+        }
+        let additional =
+            FieldSpec::either("additionalNameFields", additional_name_fields, field_specs)?;
+        Ok(Self { substring, mode: edit_mode.unwrap_or_default(), additional })
+    }
+}
+
+/// The kinds whose names have a fixed form, or name the package or its place.
+fn keeps_its_name(item: &Resource) -> bool {
+    item.name().is_empty()
+        || matches!(item.kind(), "CustomResourceDefinition" | "Namespace")
+        || item.is("apiregistration.k8s.io", "APIService")
+        || item.is("kpt.dev", "Kptfile")
+}
+
+/// The old identities of the renamed resources.
+#[derive(Default)]
+struct Renamed(HashSet<[String; 3]>);
+
+impl Renamed {
+    const CLUSTER: &str = "";
+    const ANYWHERE: &str = "*";
+
+    fn insert(&mut self, item: &Resource) {
+        let namespace = match scope::is_namespaced(item) {
+            Some(false) => Self::CLUSTER,
+            _ => item.namespace().unwrap_or("default"),
+        };
+        for place in [namespace, Self::ANYWHERE] {
+            self.0.insert([item.kind(), item.name(), place].map(str::to_owned));
+        }
+    }
+
+    fn contains(&self, Reference { kind, namespace, name }: Reference<'_>) -> bool {
+        [namespace.unwrap_or(Self::ANYWHERE), Self::CLUSTER]
+            .into_iter()
+            .any(|place| self.0.contains(&[kind, name, place].map(str::to_owned)))
+    }
+}
+
+impl EnsureNameSubstring {
+    /// What `name` becomes, unless it has the substring already.
+    fn new_name(&self, name: &str) -> Option<String> {
+        (!name.contains(&self.substring)).then(|| match self.mode {
+            EditMode::Prepend => format!("{}{name}", self.substring),
+            EditMode::Append => format!("{name}{}", self.substring),
+        })
+    }
+}
+
+impl Mutator for EnsureNameSubstring {
+    const KIND: &str = "EnsureNameSubstring";
+
+    fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
+        let (mut moves, mut renamed) = (Moves::among(items), Renamed::default());
+        let (mut names, mut followed) = (0, 0);
+        for item in items.iter_mut().filter(|item| !keeps_its_name(item)) {
+            if let Some(name) = self.new_name(item.name()) {
+                moves.record(item, None, &name);
+                renamed.insert(item);
+                // An alias of the name may be a label, which other resources select by its value.
+                let mut root = item.root_mut();
+                let mut field = root.make(["metadata", "name"])?;
+                field.unshare();
+                names += usize::from(field.set(name));
+            }
+            for spec in &self.additional {
+                spec.visit(item, &mut |mut field| {
+                    if let Some(name) = self.new_name(field.text()?) {
+                        names += usize::from(field.set(&name)?);
+                    }
+                    Ok(())
+                })?;
+            }
+        }
+        let new_name = |reference: Reference<'_>| {
+            self.new_name(reference.name).filter(|_| renamed.contains(reference))
+        };
+        for item in items.iter_mut() {
+            followed += references::follow(item, &new_name)?;
+        }
+        if sandbox::version().is_none_or(|version| version >= (0, 2, 0)) {
+            followed += moves.follow(items.iter_mut())?;
+        }
+        report.summary(format_args!("names changed: {names}; references updated: {followed}"));
+        Ok(())
+    }
+}
+
+pub fn main() -> ExitCode {
+    krmwasm_sdk::mutator::<EnsureNameSubstring>()
+}

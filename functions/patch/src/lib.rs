@@ -1,0 +1,126 @@
+mod config;
+mod directive;
+mod fault;
+mod json_patch;
+mod list;
+mod merge;
+mod target;
+#[cfg(test)]
+mod tests;
+
+use krmwasm_function_common::schemas;
+use krmwasm_function_common::scope::Scopes;
+use krmwasm_sdk::prelude::*;
+use krmwasm_sdk::yaml::{Document, Provenance, Stream};
+use krmwasm_sdk::{File, Schemas};
+
+use config::Patch;
+use directive::Action;
+use fault::{Fault, Outcome};
+use merge::Rules;
+use target::Names;
+
+krmwasm_sdk::describe! {
+    description: "Applies strategic merge patches and JSON patches",
+    usage: include_str!("../usage.md"),
+    config_kinds: ["Patch", "PatchTransformer"],
+    require_openapi: true,
+}
+
+impl Mutator for Patch {
+    const KIND: &str = "Patch";
+
+    fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
+        let source = self.path.as_deref().unwrap_or("patch");
+        let stream = Stream::parse(&self.text).map_err(|e| Error::new(e).context(source))?;
+        let patches: Vec<_> = stream.documents.iter().flat_map(patches_in).collect();
+        if patches.is_empty() {
+            report.warning((), format_args!("{source} is empty"));
+        }
+        let candidates = (0..items.len()).filter(|index| self.may_change(&items[*index]));
+        let (names, targets) = match &self.target {
+            Some(target) => {
+                let scopes = Scopes::of(items);
+                let targets = candidates.filter(|index| target.matches(&items[*index], &scopes));
+                (None, targets.collect())
+            }
+            None => (Some(Names::of(items, candidates)), Vec::new()),
+        };
+        let (schemas, mut deleted) = (schemas::with_core(items), vec![false; items.len()]);
+        for patch in patches {
+            let locate = |fault: Fault| Error::new(fault.in_file(source));
+            let deletes =
+                patch.is_mapping() && Action::of(patch).map_err(locate)? == Action::Delete;
+            let found = match &names {
+                Some(names) => Vec::from_iter(names.find(patch, deletes, items).map_err(locate)?),
+                None => targets.clone(),
+            };
+            // What is to be deleted is missing on every run but the first.
+            if found.is_empty() && !deletes {
+                report.warning((), format_args!("the `target` of {source} matches no resource"));
+            }
+            for index in found {
+                if deletes {
+                    deleted[index] = true;
+                    continue;
+                }
+                let item = &mut items[index];
+                let patched = self.patched(item, patch, &schemas);
+                let patched = patched.map_err(|fault| Error::at(&*item, fault.in_file(source)))?;
+                item.edit_in_place(|item| {
+                    Ok(item.root_mut().update(patched.root(), Provenance::Edited))
+                })?;
+            }
+        }
+        let mut deleted = deleted.into_iter();
+        items.retain(|_| deleted.next() == Some(false));
+        Ok(())
+    }
+}
+
+/// A `List` stands for its items.
+fn patches_in(document: &Document) -> Vec<Node<'_>> {
+    let root = document.root();
+    match root.get("items") {
+        Some(items) if root.text_at(["kind"]) == Some("List") => items.items().collect(),
+        _ if root.is_null() => Vec::new(),
+        _ => vec![root],
+    }
+}
+
+impl Patch {
+    /// A patch file that `.krmignore` does not list is among the items too.
+    fn may_change(&self, item: &Resource) -> bool {
+        let is_wrapper = File::is_wrapper(item.root());
+        !is_wrapper && (self.path.is_none() || item.full_path() != self.path)
+    }
+
+    /// Works on a copy without aliases, so that an edit shows only where the patch makes it.
+    fn patched(&self, item: &Resource, patch: Node<'_>, schemas: &Schemas) -> Outcome<Resource> {
+        let mut copy = Resource::from(Document::from_node(item.root()));
+        if patch.is_sequence() {
+            patch.items().try_for_each(|operation| json_patch::apply(operation, &mut copy))?;
+            return Ok(copy);
+        }
+        merge::value(copy.root_mut(), patch, &Rules::of(item, schemas))?;
+        let identity: [(&[&str], bool); 4] = [
+            (&["apiVersion"], false),
+            (&["kind"], self.options.allow_kind_change),
+            (&["metadata", "name"], self.options.allow_name_change),
+            (&["metadata", "namespace"], false),
+        ];
+        for (path, _) in identity.into_iter().filter(|(_, may_change)| !may_change) {
+            let mut root = copy.root_mut();
+            match (item.root().at(path), path) {
+                (Some(own), _) => root.make(path).map_err(Fault::about(patch))?.copy_from(own),
+                (None, [parent, key]) => root.at([parent]).is_some_and(|mut own| own.remove(key)),
+                (None, _) => false,
+            };
+        }
+        Ok(copy)
+    }
+}
+
+pub fn main() -> ExitCode {
+    krmwasm_sdk::mutator::<Patch>()
+}

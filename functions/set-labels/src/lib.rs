@@ -1,0 +1,121 @@
+mod targets;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use krmwasm_function_common::field_spec::FieldSpec;
+use krmwasm_sdk::visit::{Place, created};
+use krmwasm_sdk::prelude::*;
+use targets::Mode;
+
+krmwasm_sdk::describe! {
+    description: "Adds labels to resources, their templates and their selectors",
+    usage: include_str!("../usage.md"),
+    config_kinds: ["SetLabels", "SetLabelConfig"],
+    versions: ["v0.1.3", "v0.1.4", "v0.1.5", "v0.2.0", "v0.2.1", "v0.2.2", "v0.2.3", "v0.2.4", "v0.2.5"],
+}
+
+struct SetLabels {
+    labels: BTreeMap<String, String>,
+    additional: Vec<FieldSpec>,
+    sets_selectors: bool,
+    is_v0_1: bool,
+    /// False for no config, and for the empty one that a host makes in its place.
+    has_config: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Settings {
+    labels: BTreeMap<String, String>,
+    options: Options,
+    additional_label_fields: Option<Vec<FieldSpec>>,
+    field_specs: Option<Vec<FieldSpec>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Options {
+    set_selector_labels: Option<bool>,
+}
+
+impl FromConfig for SetLabels {
+    fn from_config(config: &Config, kind: &str) -> Result<Self> {
+        let is_v0_1 = sandbox::version().is_some_and(|version| version < (0, 2, 0));
+        let Settings { labels, options, additional_label_fields, field_specs } = match config.kind()
+        {
+            Some("ConfigMap") => Settings { labels: config.decode(kind)?, ..Settings::default() },
+            Some(old @ "SetLabelConfig") if is_v0_1 => config.decode(old)?,
+            _ => config.decode(kind)?,
+        };
+        let key = "additionalLabelFields";
+        Ok(Self {
+            additional: FieldSpec::either(key, additional_label_fields, field_specs)?,
+            sets_selectors: is_v0_1 || options.set_selector_labels != Some(false),
+            is_v0_1,
+            has_config: config
+                .resource()
+                .is_some_and(|config| !labels.is_empty() || config.name() != "function-input"),
+            labels,
+        })
+    }
+}
+
+impl SetLabels {
+    fn takes(&self, item: &Resource) -> bool {
+        self.is_v0_1 || !item.is_local_config()
+    }
+
+    /// Returns how many labels changed.
+    fn label(&self, mut place: Place<'_>, mode: Mode) -> Result<usize> {
+        if self.is_v0_1 || mode == Mode::Add {
+            return place.set_entries(&self.labels);
+        }
+        let mut changed = 0;
+        for (key, value) in &self.labels {
+            if place.node().is_some_and(|selector| selector.get(key).is_some()) {
+                changed += usize::from(place.set_entry(key, value)?);
+            }
+        }
+        Ok(changed)
+    }
+}
+
+impl Mutator for SetLabels {
+    const KIND: &str = "SetLabels";
+
+    fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
+        if self.labels.is_empty() {
+            let message = "the config has no labels; add at least one, such as tier=web";
+            if self.is_v0_1 || (!self.has_config && items.iter().any(|item| self.takes(item))) {
+                bail!("{message}");
+            }
+            report.warning((), message);
+            return Ok(());
+        }
+        let additional = if self.is_v0_1 { &self.additional[..] } else { &[] };
+        if additional.len() < self.additional.len() {
+            report.warning((), "`additionalLabelFields` is ignored; only set-labels:v0.1 reads it");
+        }
+
+        let mut changed = 0;
+        for item in items.iter_mut().filter(|item| self.takes(item)) {
+            let selector = targets::selector(item).filter(|_| self.sets_selectors);
+            let others = targets::others(item, self.is_v0_1).iter().copied().flatten().copied();
+            let own = (created("metadata/labels"), Mode::Add);
+            for (target, mode) in [own].into_iter().chain(selector).chain(others) {
+                target.visit(item, &mut |place| self.label(place, mode).map(|n| changed += n))?;
+            }
+            for spec in additional {
+                spec.visit(item, &mut |place| self.label(place, Mode::Add).map(|n| changed += n))?;
+            }
+        }
+        report.summary(format_args!("labels set: {changed}"));
+        Ok(())
+    }
+}
+
+pub fn main() -> ExitCode {
+    krmwasm_sdk::mutator::<SetLabels>()
+}

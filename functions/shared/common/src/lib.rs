@@ -1,0 +1,8 @@
+//! What the built-in functions share.
+
+pub mod depends_on;
+pub mod field_spec;
+pub mod references;
+pub mod schemas;
+pub mod scope;
+pub mod selector;
