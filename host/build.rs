@@ -36,7 +36,11 @@ fn main() -> Result<()> {
             builtins.insert(name.to_owned(), format!("Builtin {{ {fields} }},"));
         }
     }
-    writeln!(source, "static BUILTINS: &[Builtin] = &[{}];", builtins.into_values().collect::<String>())?;
+    writeln!(
+        source,
+        "static BUILTINS: &[Builtin] = &[{}];",
+        builtins.into_values().collect::<String>()
+    )?;
     write_if_changed(&out.join("builtins.rs"), source.as_bytes())
 }
 
@@ -71,7 +75,7 @@ fn build_wasm(workspace: &Path, out: &Path) -> Result<PathBuf> {
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo
         .current_dir(workspace)
-        .args(["build", "--locked", "--package=krmwasm-bundles", "--profile=guest"])
+        .args(["build", "--locked", "--package=krmwasm-bundles", "--profile=guest", "--timings"])
         .args(["--target", WASM_TARGET])
         .env("CARGO_TARGET_DIR", &target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)
@@ -96,7 +100,9 @@ fn bundle(name: &str, wasm: &[u8], out: &Path) -> Result<String> {
     }
     let imports: Vec<_> = imports.iter().map(|import| (&import.module, &import.name)).collect();
     let code = format!("krmwasm_sandbox::embed!(concat!(env!(\"OUT_DIR\"), \"/{name}.cwasm\"))");
-    Ok(format!("Bundle {{ size: {size}, digest: {digest:?}, imports: &{imports:?}, code: {code} }}"))
+    Ok(format!(
+        "Bundle {{ size: {size}, digest: {digest:?}, imports: &{imports:?}, code: {code} }}"
+    ))
 }
 
 /// Each function's name and metadata. The linker has joined their custom sections.

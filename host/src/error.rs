@@ -68,7 +68,9 @@ impl Location {
         let place = Self { position: error.position().or(self.position), ..self.clone() };
         let hint = crate::suggest::for_unknown_field(error.message());
         let path = error.path().map(|path| format!("{path}: ")).unwrap_or_default();
-        place.error(format_args!("{path}{}{hint}", error.message())).of(Error::from(error.clone()).category)
+        place
+            .error(format_args!("{path}{}{hint}", error.message()))
+            .of(Error::from(error.clone()).category)
     }
 }
 

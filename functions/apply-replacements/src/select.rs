@@ -58,7 +58,7 @@ impl Identity {
 
     pub fn matches(&self, resource: &Resource) -> bool {
         self.0.iter().all(|condition| condition.accepts((condition.actual)(resource)))
-                || self.matched_earlier(resource)
+            || self.matched_earlier(resource)
     }
 
     /// kustomize notes each identity that a resource had before it was renamed.

@@ -7,7 +7,8 @@ pub type Entry = (&'static str, fn() -> ExitCode);
 
 /// Runs the function that the program's name gives, as in `set-labels:v0.1.5`, or else its first argument.
 pub fn dispatch(functions: &[Entry]) -> ExitCode {
-    let named = |word: String| functions.iter().find(|(name, _)| word.split(':').next() == Some(name));
+    let named =
+        |word: String| functions.iter().find(|(name, _)| word.split(':').next() == Some(name));
     if let Some((_, main)) = std::env::args().take(2).find_map(named) {
         return main();
     }

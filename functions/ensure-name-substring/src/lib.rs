@@ -124,7 +124,7 @@ impl Mutator for EnsureNameSubstring {
             for spec in &self.additional {
                 spec.visit(item, &mut |mut field| {
                     if let Some(name) = self.new_name(field.text()?) {
-                        names += usize::from(field.set(&name)?);
+                        names += usize::from(field.set(name)?);
                     }
                     Ok(())
                 })?;

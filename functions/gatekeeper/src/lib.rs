@@ -43,9 +43,7 @@ impl Validator for Gatekeeper {
             let template = Template::read(item)?;
             templates.insert(template.kind, template);
         }
-        let is_constraint = |item: &&Resource| {
-            item.group() == constraint::GROUP
-        };
+        let is_constraint = |item: &&Resource| item.group() == constraint::GROUP;
         for item in items.iter().filter(is_constraint) {
             let Some(template) = templates.get_mut(item.kind()) else {
                 let message = "no ConstraintTemplate defines this kind; add it to the package";

@@ -66,7 +66,8 @@ impl Matcher {
                 .name
                 .as_ref()
                 .is_none_or(|name| name.0.is_empty() || name.matches(resource.name()));
-        let (true, Some(ObjectSelector(selector)), Some(name)) = (matches, &self.namespace_selector, namespace)
+        let (true, Some(ObjectSelector(selector)), Some(name)) =
+            (matches, &self.namespace_selector, namespace)
         else {
             return Ok(matches);
         };

@@ -30,8 +30,7 @@ impl Member<'_> {
 
 impl<'a> Cluster<'a> {
     pub fn new(items: &'a Resources) -> Self {
-        let is_file =
-            |item: &Resource| File::is_wrapper(item.root());
+        let is_file = |item: &Resource| File::is_wrapper(item.root());
         let members: Vec<_> = (items.iter().filter(|item| !is_file(item)))
             .map(|resource| Member { resource, value: OnceCell::new() })
             .collect();

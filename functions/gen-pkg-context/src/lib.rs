@@ -41,9 +41,7 @@ impl Mutator for GenPkgContext {
     const KIND: &str = "ConfigMap";
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
-        let is_context = |item: &Resource| {
-            item.is("", "ConfigMap") && item.name() == NAME
-        };
+        let is_context = |item: &Resource| item.is("", "ConfigMap") && item.name() == NAME;
         let present: HashMap<String, usize> = (items.iter().enumerate())
             .filter(|(_, item)| is_context(item))
             .map(|(index, item)| (full_folder(item), index))

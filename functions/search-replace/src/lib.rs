@@ -80,7 +80,7 @@ impl Mutator for SearchReplace {
 impl SearchReplace {
     fn searches(&self, item: &Resource) -> bool {
         given(&self.request.by_file_path)
-                .is_none_or(|glob| fast_glob::glob_match(glob, item.file().unwrap_or_default()))
+            .is_none_or(|glob| fast_glob::glob_match(glob, item.file().unwrap_or_default()))
     }
 
     fn asks_for_value(&self) -> bool {

@@ -4,8 +4,8 @@ mod tests;
 use std::collections::BTreeMap;
 
 use krmwasm_function_common::field_spec::FieldSpec;
-use krmwasm_sdk::visit::{Place, Target, created};
 use krmwasm_sdk::prelude::*;
+use krmwasm_sdk::visit::{Place, Target, created};
 
 krmwasm_sdk::describe! {
     description: "Adds annotations to resources and their pod templates",

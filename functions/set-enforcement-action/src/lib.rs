@@ -22,8 +22,7 @@ impl Mutator for SetEnforcementAction {
         if !["deny", "warn", "dryrun"].contains(&action) {
             bail!("`enforcementAction` must be deny, warn or dryrun, not {action:?}");
         }
-        for item in items.iter_mut().filter(|item| item.group() == GROUP)
-        {
+        for item in items.iter_mut().filter(|item| item.group() == GROUP) {
             item.set(["spec", "enforcementAction"], action)?;
             count += 1;
         }

@@ -108,7 +108,7 @@ impl Mutator for SetImage {
             for spec in &self.additional {
                 spec.visit(item, &mut |mut field| {
                     if let Some(image) = self.image.replace(field.text()?) {
-                        changed += usize::from(field.set(&image)?);
+                        changed += usize::from(field.set(image)?);
                     }
                     Ok(())
                 })?;

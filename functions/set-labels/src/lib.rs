@@ -5,8 +5,8 @@ mod tests;
 use std::collections::BTreeMap;
 
 use krmwasm_function_common::field_spec::FieldSpec;
-use krmwasm_sdk::visit::{Place, created};
 use krmwasm_sdk::prelude::*;
+use krmwasm_sdk::visit::{Place, created};
 use targets::Mode;
 
 krmwasm_sdk::describe! {

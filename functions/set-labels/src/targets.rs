@@ -1,7 +1,7 @@
 //! Where each kind holds labels, besides its own metadata.
 
-use krmwasm_sdk::visit::{Target, created, created_below, existing};
 use krmwasm_sdk::Resource;
+use krmwasm_sdk::visit::{Target, created, created_below, existing};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {

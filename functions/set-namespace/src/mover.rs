@@ -1,8 +1,8 @@
 //! The edits that every version makes.
 
 use krmwasm_function_common::depends_on::Moves;
-use krmwasm_sdk::visit::{Place, Target, existing};
 use krmwasm_sdk::prelude::*;
+use krmwasm_sdk::visit::{Place, Target, existing};
 
 pub struct Mover<'a> {
     pub to: &'a str,

@@ -114,7 +114,8 @@ impl Finding {
 
     /// Whether it is a [`summary`](Self::summary).
     pub fn is_summary(&self) -> bool {
-        self.severity == Severity::Info && self.tags.get(SUMMARY).is_some_and(|value| value == "true")
+        self.severity == Severity::Info
+            && self.tags.get(SUMMARY).is_some_and(|value| value == "true")
     }
 
     /// Reads `results` in the specification's form, or a legacy one that nests them in `items` or

@@ -1,9 +1,11 @@
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::{Error, ErrorKind, Host, Mirror, Request, Result};
 
+#[derive(Clone)]
 pub struct Options {
     /// The store's folder. It is created on first use and may be unwritable. Without one, nothing
     /// is kept.
@@ -27,7 +29,7 @@ pub struct Options {
     pub progress: Option<ProgressFn>,
 }
 
-pub type ProgressFn = Box<dyn Fn(Progress) + Send + Sync>;
+pub type ProgressFn = Arc<dyn Fn(Progress) + Send + Sync>;
 
 impl Options {
     pub fn new(store: Option<PathBuf>) -> Self {

@@ -62,7 +62,9 @@ impl Sandbox {
         let compile = || compile::compile(&runtime.engine, wasm, limits, &self.overdue);
         self.recent.get(&digest, wasm.len(), || {
             #[cfg(unix)]
-            if let Some(slot) = cache_dir.and_then(|dir| cache::Slot::new(dir, &runtime.engine, &digest)) {
+            if let Some(slot) =
+                cache_dir.and_then(|dir| cache::Slot::new(dir, &runtime.engine, &digest))
+            {
                 return runtime.link(&slot.load_or(compile)?);
             }
             runtime.link(&compile()?)

@@ -37,14 +37,16 @@ impl<T: Clone> Recent<T> {
         let slot = self.slot(digest, size);
         let mut kept = slot.lock().unwrap_or_else(PoisonError::into_inner);
         let outcome = kept.take().unwrap_or_else(load);
-        *kept = Some(outcome.clone()).filter(|outcome| !outcome.as_ref().is_err_and(LoadError::may_pass));
+        *kept = Some(outcome.clone())
+            .filter(|outcome| !outcome.as_ref().is_err_and(LoadError::may_pass));
         outcome
     }
 
     fn slot(&self, digest: &str, size: usize) -> Slot<T> {
         let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = entries.iter().position(|entry| entry.digest == digest);
-        let slot = known.and_then(|at| entries.remove(at)).map(|entry| entry.slot).unwrap_or_default();
+        let slot =
+            known.and_then(|at| entries.remove(at)).map(|entry| entry.slot).unwrap_or_default();
         while !entries.is_empty()
             && (entries.len() >= MOST_MODULES
                 || entries.iter().map(|entry| entry.size).sum::<usize>() + size > MOST_BYTES)

@@ -10,8 +10,8 @@ use krmwasm_disk::Snapshot;
 use krmwasm_sandbox::FileTree;
 
 use super::{at, tree};
-use crate::error::{Error, Result, bail};
 use crate::engine::Output;
+use crate::error::{Error, Result, bail};
 use crate::package::{FileChange, View};
 use crate::pipeline::{Status, StepReport};
 use crate::report::Report;

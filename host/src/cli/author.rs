@@ -8,8 +8,8 @@ use super::options::{LibraryOptions, SandboxOptions};
 use super::{Exit, console};
 use crate::author::golden::{self, Case, Fault, Runner};
 use crate::author::{Language, build, scaffold};
-use crate::error::{Result, bail};
 use crate::engine::{Engine, Input, Request};
+use crate::error::{Result, bail};
 use crate::report::text::Verbosity;
 use crate::report::{Report, diff, escape};
 use crate::resolve::FunctionRef;
@@ -71,7 +71,13 @@ impl Test {
         let observer = &self.sandbox.monitor();
         let run = |folder: &Path, output| {
             let (grants, stop) = (grants.clone(), self.library.stop());
-            engine.run(&Request { output, grants, stop, observer, ..Request::new(Input::Folder(folder.into())) })
+            engine.run(&Request {
+                output,
+                grants,
+                stop,
+                observer,
+                ..Request::new(Input::Folder(folder.into()))
+            })
         };
         let mut failed = 0;
         for case in &cases {

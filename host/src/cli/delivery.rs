@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::{Exit, console, wrong_usage};
-use crate::error::{Result, bail};
 use crate::engine::Output;
+use crate::error::{Result, bail};
 use crate::report::machine::{self, Format};
 use crate::report::text::Verbosity;
 use crate::report::{Report, Verdict, diff, results};

@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::options::{LibraryOptions, SandboxOptions};
 use super::{Exit, console, progress, wrong_usage};
-use crate::error::Result;
 use crate::engine::{Input, Request};
+use crate::error::Result;
 use crate::package::Item;
 use crate::report::explain::{Printer, Question};
 use crate::report::text::Verbosity;

@@ -8,9 +8,9 @@ use std::thread::{self, Scope};
 use std::time::Instant;
 
 use crate::error::{Error, Result, bail};
-use crate::{Engine, Input, Invocation, Observer, Request, Step, StepReport, Work};
 use crate::package::KPTFILE;
 use crate::report::Report;
+use crate::{Engine, Input, Invocation, Observer, Request, Step, StepReport, Work};
 
 /// As for the pool's threads, which run guests too.
 const STACK_SIZE: usize = 8 << 20;
@@ -46,7 +46,12 @@ pub fn is_private(name: &std::ffi::OsStr) -> bool {
 
 /// Runs each folder once, and reports in the given order. A folder that another one's run covers
 /// is left out, or its steps would be applied twice.
-pub fn run_all(engine: &Engine, request: &Request<'_>, folders: &[PathBuf], lanes: usize) -> Vec<Report> {
+pub fn run_all(
+    engine: &Engine,
+    request: &Request<'_>,
+    folders: &[PathBuf],
+    lanes: usize,
+) -> Vec<Report> {
     let real: Vec<PathBuf> =
         folders.iter().map(|folder| folder.canonicalize().unwrap_or(folder.clone())).collect();
     let named: HashSet<&Path> = real.iter().map(PathBuf::as_path).collect();
@@ -62,7 +67,8 @@ pub fn run_all(engine: &Engine, request: &Request<'_>, folders: &[PathBuf], lane
     }
     let (started, (done, reports)) = (Instant::now(), mpsc::channel());
     for folders in by_depth.values().rev() {
-        let queue = Queue { engine, request, folders, next: AtomicUsize::new(0), started, done: &done };
+        let queue =
+            Queue { engine, request, folders, next: AtomicUsize::new(0), started, done: &done };
         thread::scope(|scope| {
             (1..lanes.min(folders.len())).for_each(|_| queue.add_lane(scope));
             queue.work(scope);

@@ -10,8 +10,8 @@ use super::functions::Inspect;
 use super::options::{LibraryOptions, SandboxOptions, read_config};
 use super::run::{Run, Task};
 use super::{Exit, wrong_usage};
-use crate::error::{Error, Result, bail};
 use crate::engine::{Output, Save, Work, path_within};
+use crate::error::{Error, Result, bail};
 use crate::pipeline::Role;
 use crate::resolve::{Builtin, CATALOG, FunctionRef};
 

@@ -10,8 +10,8 @@ use krmwasm_registry::{self as registry, PullPolicy};
 use krmwasm_sandbox::{Limits, Stop};
 use krmwasm_yaml::Document;
 
-use super::replay::Saver;
 use super::monitor::Monitor;
+use super::replay::Saver;
 use super::{console, wrong_usage};
 use crate::engine::Engine;
 use crate::error::{Location, Result};
@@ -72,7 +72,8 @@ impl LibraryOptions {
     pub fn options(&self) -> Options {
         let given = std::env::var_os("KRMWASM_CACHE_DIR").filter(|folder| !folder.is_empty());
         let memory = self.max_memory.map_or(Limits::DEFAULT_MEMORY, |mib| u64::from(mib) << 20);
-        let replacement = |(image, by): &(String, String)| (image.clone(), FunctionRef::from_user(by));
+        let replacement =
+            |(image, by): &(String, String)| (image.clone(), FunctionRef::from_user(by));
         Options {
             cache: given.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("krmwasm"))),
             registry: registry::Options {
@@ -255,7 +256,9 @@ impl FunctionOptions {
         let config = match &self.fn_config {
             Some(path) => ConfigSource::Inline(read_config(path)?.into()),
             None if self.data.is_empty() => ConfigSource::None,
-            None => ConfigSource::Inline(inline_config(kind.map_or("ConfigMap", String::as_str), data).into()),
+            None => ConfigSource::Inline(
+                inline_config(kind.map_or("ConfigMap", String::as_str), data).into(),
+            ),
         };
         Ok(Some(Step {
             args,

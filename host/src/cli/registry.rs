@@ -8,8 +8,8 @@ use krmwasm_registry::{PullPolicy, Reference};
 use super::monitor::Monitor;
 use super::options::LibraryOptions;
 use super::{Exit, console, pull_bars};
-use crate::error::{Error, Location, Result, bail};
 use crate::engine::{Engine, Input, Loaded, Output, Request};
+use crate::error::{Error, Location, Result, bail};
 use crate::pipeline::{Grants, Package};
 use crate::report::escape;
 use crate::resolve::{FunctionRef, Locked, Use};
@@ -33,7 +33,8 @@ impl Push {
         let place = Location::given(self.file.display());
         let wasm = std::fs::read(&self.file).map_err(|error| place.error(error))?;
         krmwasm_sandbox::describe(&wasm).map_err(|error| place.error(error))?;
-        let digest = LibraryOptions::default().engine().library.registry().push(&wasm, &reference)?;
+        let digest =
+            LibraryOptions::default().engine().library.registry().push(&wasm, &reference)?;
         console::out(format!("{reference}@{digest}\n")).map(|()| Exit::Success)
     }
 }

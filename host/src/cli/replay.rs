@@ -70,7 +70,8 @@ impl Replay {
         let resolver = Resolver::new(&engine.library, None, self.library.stop());
         let step = Step::new("", FunctionRef::from_user(&self.function));
         let function = resolver.resolve("", &step.function)?;
-        let invocation = replay::load(&self.folder, resolver.invocation(&function, &[], String::new()))?;
+        let invocation =
+            replay::load(&self.folder, resolver.invocation(&function, &[], String::new()))?;
         let (mut ran, started) = (StepReport::new(&step), Instant::now());
         let count = |list: &ResourceList<'_>| Ok(Ok(list.item_count()));
         ran.selected = returned::read(&invocation.stdin, count).unwrap_or_default();

@@ -57,7 +57,9 @@ impl<'a> Job<'a> {
             (Input::Files(_), Output::InPlace) => {
                 return misuse("a package in memory cannot be changed in place; make a dry run");
             }
-            (Input::Stream { bytes, folder }, _) => return self.load_stream(bytes, folder.as_deref()),
+            (Input::Stream { bytes, folder }, _) => {
+                return self.load_stream(bytes, folder.as_deref());
+            }
             (Input::Files(files), _) => Snapshot::in_memory(files.clone())?.into(),
             (Input::Folder(folder), Output::InPlace) => self.open(folder, Access::Write)?,
             (Input::Folder(folder), _) => self.open(folder, Access::Read)?,
@@ -73,8 +75,14 @@ impl<'a> Job<'a> {
         Ok(opened?.into())
     }
 
-    fn load_package(&self, snapshot: Arc<Snapshot>, will_run: bool, warnings: &mut Vec<Error>) -> Result<Loaded<'a>> {
-        let has_pipelines = matches!(self.request.work, Work::Pipeline) && snapshot.kind(KPTFILE).is_ok();
+    fn load_package(
+        &self,
+        snapshot: Arc<Snapshot>,
+        will_run: bool,
+        warnings: &mut Vec<Error>,
+    ) -> Result<Loaded<'a>> {
+        let has_pipelines =
+            matches!(self.request.work, Work::Pipeline) && snapshot.kind(KPTFILE).is_ok();
         let mut layout =
             Layout::of(&snapshot, if has_pipelines { Scope::Packages } else { Scope::Flat })?;
         warnings.append(&mut layout.warnings);
@@ -82,7 +90,8 @@ impl<'a> Job<'a> {
             Work::Function(step) => Plan::of_step(with_default_config(step, None), Some(&snapshot)),
             Work::Pipeline | Work::Nothing => Plan::of_folders(&snapshot, &layout.packages)?,
         };
-        let mut resolver = Resolver::new(self.library, Some(snapshot.clone()), self.request.stop.clone());
+        let mut resolver =
+            Resolver::new(self.library, Some(snapshot.clone()), self.request.stop.clone());
         if matches!(self.request.work, Work::Pipeline) {
             resolver.require_locked();
         }
@@ -90,7 +99,11 @@ impl<'a> Job<'a> {
         // As in kpt, a function that is being saved does not run on its own config.
         skipped.extend(self.request.save.as_ref().and_then(|save| save.config_path.clone()));
         skipped.extend(
-            self.request.grants.openapi.iter().filter_map(|path| path_within(path, snapshot.folder()?)),
+            self.request
+                .grants
+                .openapi
+                .iter()
+                .filter_map(|path| path_within(path, snapshot.folder()?)),
         );
         let functions = if will_run { plan.functions() } else { Vec::new() };
         let (loaded, ()) = rayon::join(
@@ -142,7 +155,9 @@ impl<'a> Job<'a> {
         let Loaded { plan, resolver, sources, items, form } = loaded;
         let Request { grants, observer, output, stop, is_traced, .. } = self.request;
         let delivers_failures = matches!(output, Output::InPlace)
-            && form.as_ref().map_or(plan.saves_on_failure, |form| matches!(form, Form::ResourceList { .. }));
+            && form
+                .as_ref()
+                .map_or(plan.saves_on_failure, |form| matches!(form, Form::ResourceList { .. }));
         let context = Context {
             grants,
             sources: &sources,
@@ -164,7 +179,6 @@ impl<'a> Job<'a> {
         locate_findings(report, &sources);
         delivered
     }
-
 }
 
 /// A lone function gets the stream's config, or else an empty one, as in kpt.
@@ -184,4 +198,3 @@ pub fn path_within(path: &Path, root: &Path) -> Option<String> {
         path.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect();
     Some(parts?.join("/"))
 }
-

@@ -65,7 +65,9 @@ pub enum Input {
 impl Input {
     /// [`Input::Files`], from paths and contents.
     pub fn files(files: impl IntoIterator<Item = (impl Into<String>, impl AsRef<[u8]>)>) -> Self {
-        Self::Files(files.into_iter().map(|(path, text)| (path.into(), text.as_ref().into())).collect())
+        Self::Files(
+            files.into_iter().map(|(path, text)| (path.into(), text.as_ref().into())).collect(),
+        )
     }
 }
 

@@ -97,9 +97,13 @@ impl Sources {
     pub fn contents(&self, items: &[Item], overlay: &Overlay) -> Result<BTreeMap<String, Vec<u8>>> {
         let new_file = LoadedFile::default();
         let print = |(file, items): (&str, _)| {
-            Ok((file.to_owned(), self.files.get(file).unwrap_or(&new_file).with_items(file, items)?))
+            Ok((
+                file.to_owned(),
+                self.files.get(file).unwrap_or(&new_file).with_items(file, items)?,
+            ))
         };
-        let printed = Vec::from_iter(Item::by_file(items)).into_par_iter().with_min_len(16).map(print);
+        let printed =
+            Vec::from_iter(Item::by_file(items)).into_par_iter().with_min_len(16).map(print);
         let mut contents =
             printed.collect::<Vec<Result<_>>>().into_iter().collect::<Result<BTreeMap<_, _>>>()?;
         for (file, content) in
@@ -127,8 +131,11 @@ impl Sources {
             .into_iter()
             .map(|(file, bytes)| (file, Some(bytes)))
             .collect();
-        let loaded =
-            self.files.iter().filter(|(_, source)| source.file.resource_count > 0).map(|entry| entry.0);
+        let loaded = self
+            .files
+            .iter()
+            .filter(|(_, source)| source.file.resource_count > 0)
+            .map(|entry| entry.0);
         for file in loaded.chain(overlay.keys()).filter(|_| removal == Removal::Delete) {
             if !after.contains_key(file) {
                 after.insert(file.clone(), None);

@@ -35,7 +35,8 @@ impl Budget {
             let overlapping = &bytes[start..bytes.len().min(start + PIECE + 2)];
             check_resources(add(&self.resources, count(overlapping, opens_resource)))?;
             // Each entry of a collection needs one of these marks.
-            let is_mark = |[byte]: [u8; 1]| b",[{:-?".iter().fold(false, |any, mark| any | (byte == *mark));
+            let is_mark =
+                |[byte]: [u8; 1]| b",[{:-?".iter().fold(false, |any, mark| any | (byte == *mark));
             check_values(add(&self.values, count(piece, is_mark)))?;
         }
         Ok(())
@@ -52,7 +53,8 @@ impl Budget {
 /// Whether a line starts with a list's dash or a document's marker.
 fn opens_resource([before, first, second]: [u8; 3]) -> bool {
     let is_dash = (first == b'-') & (second <= b' ');
-    ((before == b'\n') | (before == b'\r')) & (is_dash | (((first == b'-') | (first == b'.')) & (second == first)))
+    ((before == b'\n') | (before == b'\r'))
+        & (is_dash | (((first == b'-') | (first == b'.')) & (second == first)))
 }
 
 /// How many windows of `bytes` fit. Sums of one byte, with no branch, compile to vector instructions.
@@ -70,7 +72,8 @@ fn add(total: &AtomicUsize, amount: usize) -> usize {
 
 fn check(count: usize, limit: usize, unit: &str) -> Result<()> {
     if count > limit {
-        let message = format!("there is more than the limit of {limit} {unit}; work on smaller packages");
+        let message =
+            format!("there is more than the limit of {limit} {unit}; work on smaller packages");
         return Err(Error::new(message).of(Category::Limit));
     }
     Ok(())

@@ -40,7 +40,8 @@ impl<'a> Text<'a> {
 
     /// Decodes a text that is about to be parsed, and that comes from `place`.
     pub fn within_limits(bytes: &'a [u8], place: &Location) -> Result<Self> {
-        let text = Self::decode(bytes).and_then(|text| Budget::default().parse(&text.content).and(Ok(text)));
+        let text = Self::decode(bytes)
+            .and_then(|text| Budget::default().parse(&text.content).and(Ok(text)));
         text.map_err(|error| error.or_at(Some(place)))
     }
 
@@ -69,7 +70,11 @@ impl<'a> Text<'a> {
     }
 
     /// Takes the resources out of its `documents`, each of which must be one, or be empty.
-    pub fn resources(&self, documents: Stream, place: &Location) -> Result<(SourceFile, Vec<Document>)> {
+    pub fn resources(
+        &self,
+        documents: Stream,
+        place: &Location,
+    ) -> Result<(SourceFile, Vec<Document>)> {
         SourceFile::new(documents, &self.content)
             .map_err(|(position, defect)| Location { position, ..place.clone() }.error(defect))
     }
@@ -135,7 +140,10 @@ impl LoadedFile {
 
     /// The bytes of this file, at `path`, once it holds `items`.
     pub fn with_items(&self, path: &str, items: Vec<&Item>) -> Result<Vec<u8>> {
-        let text = self.file.with_items(path, items).map_err(|error| Location::in_package(path).error(error))?;
+        let text = self
+            .file
+            .with_items(path, items)
+            .map_err(|error| Location::in_package(path).error(error))?;
         let Some(text) = text else { return Ok(self.bytes.to_vec()) };
         Ok(match self.encoding {
             Some(encoding) if encoding == UTF_16LE => {

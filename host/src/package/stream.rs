@@ -147,9 +147,14 @@ fn read_list(list: &ResourceList<'_>, place: &Location) -> Result<(Vec<Document>
             None => Ok(document),
         }
     };
-    let documents: Vec<_> = (0..list.item_count()).into_par_iter().with_min_len(16).map(whole).collect();
+    let documents: Vec<_> =
+        (0..list.item_count()).into_par_iter().with_min_len(16).map(whole).collect();
     let config = list.field("functionConfig").map(without_host_path);
-    let form = if list.kind() == Some("List") { Form::List } else { Form::ResourceList { config, top: None } };
+    let form = if list.kind() == Some("List") {
+        Form::List
+    } else {
+        Form::ResourceList { config, top: None }
+    };
     Ok((documents.into_iter().collect::<Result<_>>()?, form))
 }
 
@@ -165,7 +170,9 @@ pub fn write(items: &[Item], form: &Form, findings: &[Finding]) -> Result<Vec<u8
             return Ok(manner.file.print(items.iter().map(index).zip(&documents)).into());
         }
     };
-    write_items(&mut writer, items, |item, out| with_callers_stamp(item, form).map(|one| one.write_item(out)))?;
+    write_items(&mut writer, items, |item, out| {
+        with_callers_stamp(item, form).map(|one| one.write_item(out))
+    })?;
     form.config().into_iter().for_each(|config| writer.field("functionConfig", config));
     writer.findings(findings);
     Ok(writer.finish().into())

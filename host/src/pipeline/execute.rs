@@ -37,7 +37,9 @@ impl<'a> Runner<'a> {
         let needs_copy = step.role == Role::Mutator && (is_traced || delivers_failures);
         let before = needs_copy.then(|| self.state.items.clone());
         match (self.try_run(step, &mut report), before) {
-            (Ok(()), Some(before)) if is_traced => report.edits = trace::edits(step, before, &self.state.items),
+            (Ok(()), Some(before)) if is_traced => {
+                report.edits = trace::edits(step, before, &self.state.items)
+            }
             (Ok(()), _) => {}
             (Err(error), before) => {
                 report.fail(error.or_at(step.declared_at.as_ref()));
@@ -86,7 +88,8 @@ impl<'a> Runner<'a> {
         writable.write_items(&mut input);
         config.iter().for_each(|config| input.field("functionConfig", &config.document));
         if step.require_openapi || function.metadata.require_openapi {
-            let schemas = openapi::for_step(self.context, self.package, &self.state.items, &sent.indexes)?;
+            let schemas =
+                openapi::for_step(self.context, self.package, &self.state.items, &sent.indexes)?;
             input.field("openapi", &schemas);
         }
         let invocation = Invocation {
@@ -109,7 +112,8 @@ impl<'a> Runner<'a> {
                 places: *sources,
                 list,
             };
-            let applies = step.role == Role::Mutator && !has_failed && report.status != Status::Failed;
+            let applies =
+                step.role == Role::Mutator && !has_failed && report.status != Status::Failed;
             let reconciler = applies.then_some(&reconciler);
             let returned = returned::items(list, &sent, &mut self.state.items, reconciler)?;
             Ok(returned.and_then(|returned| match reconciler {

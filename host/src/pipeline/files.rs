@@ -40,7 +40,8 @@ impl Writable {
             globs.add(glob.map_err(|error| Error::new(error).context("`files` is invalid"))?);
             patterns.push(pattern.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default());
         }
-        let mut writable = Self { globs: globs.build().map_err(Error::new)?, sent: BTreeMap::new() };
+        let mut writable =
+            Self { globs: globs.build().map_err(Error::new)?, sent: BTreeMap::new() };
         let mut folders = vec![String::new()];
         while let Some(folder) = folders.pop() {
             let in_root =
@@ -73,7 +74,10 @@ impl Writable {
 
     pub fn write_items(&self, list: &mut ListWriter) {
         for (path, content) in &self.sent {
-            File { path: path.clone(), content: content.to_vec() }.to_resource().document().write_item(list.items());
+            File { path: path.clone(), content: content.to_vec() }
+                .to_resource()
+                .document()
+                .write_item(list.items());
         }
     }
 

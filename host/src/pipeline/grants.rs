@@ -22,7 +22,11 @@ pub struct Grants {
 
 impl Grants {
     /// `-e` wins over the step's `envs`, which win over the image's own. Sorted by name.
-    pub(super) fn environment(&self, function: &Function, step: &Step) -> Result<Vec<(String, String)>> {
+    pub(super) fn environment(
+        &self,
+        function: &Function,
+        step: &Step,
+    ) -> Result<Vec<(String, String)>> {
         let mut env: BTreeMap<String, String> = function.env.iter().cloned().collect();
         for entry in &step.envs {
             match entry.split_once('=') {
@@ -34,7 +38,9 @@ impl Grants {
                 )).of(Category::Usage)),
             }
         }
-        env.extend(self.env.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?))));
+        env.extend(
+            self.env.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?))),
+        );
         Ok(env.into_iter().collect())
     }
 }

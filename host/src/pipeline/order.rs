@@ -171,11 +171,7 @@ fn all_pass<'a>(
 }
 
 /// A step for each of the package's configs that the catalog knows and no listed step uses.
-fn catalog_steps(
-    package: &Package,
-    items: &[Item],
-    used: &HashSet<ItemKey>,
-) -> Result<Vec<Step>> {
+fn catalog_steps(package: &Package, items: &[Item], used: &HashSet<ItemKey>) -> Result<Vec<Step>> {
     let mut configs: Vec<&Item> = items
         .iter()
         .filter(|item| item.package() == package.folder && !used.contains(&item.key))

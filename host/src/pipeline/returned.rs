@@ -24,7 +24,9 @@ pub fn read<T>(stdout: &[u8], mut take: impl FnMut(&ResourceList<'_>) -> Parsed<
         }
         Budget::default().parse(text).map_err(too_much)?;
         ResourceList::read(text, |list| check(&list).map_or_else(|e| Ok(Err(e)), |()| take(&list)))
-            .map_err(|error| Error::from(error).context("the function's output is no valid ResourceList"))?
+            .map_err(|error| {
+                Error::from(error).context("the function's output is no valid ResourceList")
+            })?
     };
     read().map_err(|error| error.unless_limit(Category::Function))
 }
@@ -36,7 +38,9 @@ fn check(list: &ResourceList<'_>) -> Result<()> {
         .and_then(|()| Budget::default().hold(&list.envelope))
         .map_err(too_much)?;
     if !list.is_list() {
-        bail!("the function's output is not a ResourceList; it needs `kind: ResourceList` and `items`");
+        bail!(
+            "the function's output is not a ResourceList; it needs `kind: ResourceList` and `items`"
+        );
     }
     Ok(())
 }

@@ -24,13 +24,17 @@ impl Sent {
     pub fn select(step: &Step, items: &[Item]) -> Result<(Self, ListWriter)> {
         let indexes: Vec<usize> = (0..items.len()).filter(|at| step.selects(&items[*at])).collect();
         let mut list = ListWriter::default();
-        let bounds = write_items(&mut list, &indexes, |at, out| Ok(items[*at].write(&step.package, out)?))?;
+        let bounds =
+            write_items(&mut list, &indexes, |at, out| Ok(items[*at].write(&step.package, out)?))?;
         Ok((Self { indexes, stdin: Arc::default(), bounds }, list))
     }
 
     pub fn pick<'a>(&self, items: &'a mut [Item]) -> impl Iterator<Item = &'a mut Item> {
         let mut wanted = self.indexes.iter().peekable();
-        items.iter_mut().zip(0..).filter_map(move |(item, at)| wanted.next_if_eq(&&at).and(Some(item)))
+        items
+            .iter_mut()
+            .zip(0..)
+            .filter_map(move |(item, at)| wanted.next_if_eq(&&at).and(Some(item)))
     }
 
     /// Whether the item in this position was sent as `text`.

@@ -16,11 +16,7 @@ use crate::package::{Item, paths};
 const SHORTEST_SECRET: usize = 4;
 
 /// `package` is the one that declared the step.
-pub fn match_items(
-    findings: &mut [PlacedFinding],
-    package: &str,
-    items: &[Item],
-) {
+pub fn match_items(findings: &mut [PlacedFinding], package: &str, items: &[Item]) {
     if findings
         .iter()
         .all(|placed| placed.finding.resource.is_none() && placed.finding.file.is_none())

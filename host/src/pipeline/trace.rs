@@ -38,7 +38,8 @@ pub fn edits(step: &Step, before: Vec<Item>, after: &[Item]) -> Vec<Edit> {
             edits.push(Edit { key, before, after: item.map(Version::of) });
         }
     }
-    let created = |item: &Item| Edit { key: item.key, before: None, after: Some(Version::of(item)) };
+    let created =
+        |item: &Item| Edit { key: item.key, before: None, after: Some(Version::of(item)) };
     edits.extend(after.iter().filter(|item| now.contains_key(&item.key)).map(created));
     edits
 }

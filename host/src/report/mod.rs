@@ -53,7 +53,8 @@ impl Report {
     /// Whose fault the first failure is; `None` if the run passed.
     pub fn failure(&self) -> Option<Category> {
         let failed = self.steps.iter().find(|step| step.status == Status::Failed);
-        let of_step = |step: &StepReport| step.error.as_ref().map_or(Category::Function, |e| e.category);
+        let of_step =
+            |step: &StepReport| step.error.as_ref().map_or(Category::Function, |e| e.category);
         failed.map(of_step).or(self.error.as_ref().map(|error| error.category))
     }
 

@@ -126,7 +126,9 @@ impl<'a> Resolver<'a> {
             Code::Wasm(wasm) => {
                 let (sandbox, limits) = (self.library.sandbox.clone(), self.library.options.limits);
                 let (wasm, cache) = (wasm.clone(), self.supply().cache.clone());
-                unless_stopped(&self.stop, move || sandbox.compile(&wasm, &limits, cache.as_deref()))??
+                unless_stopped(&self.stop, move || {
+                    sandbox.compile(&wasm, &limits, cache.as_deref())
+                })??
             }
         };
         Ok(located.with_module(module).into())
@@ -171,12 +173,14 @@ impl<'a> Resolver<'a> {
 
     fn pull(&self, request: Request) -> Result<Located> {
         let (supply, asked) = (self.supply().clone(), request.clone());
-        let fetch = move || match supply.registry.fetch(&request) {
+        let fetch = move || {
+            match supply.registry.fetch(&request) {
             Err(error) if error.kind() == ErrorKind::Offline && supply.cache.is_none() => Err(Error::new(format_args!(
                 "{request} cannot run offline, since there is no cache folder outside the package \
                  to keep it in; set KRMWASM_CACHE_DIR to one"
             )).of(Category::Network)),
             answer => Ok(answer?),
+        }
         };
         self.pulled.get(asked, || unless_stopped(&self.stop, fetch)?).map(Located::image)
     }

@@ -2,8 +2,8 @@
 
 use krmwasm_sdk::prelude::*;
 
-use krmwasm_sdk::visit::{Place, existing};
 use crate::scope;
+use krmwasm_sdk::visit::{Place, existing};
 
 /// What a field refers to.
 #[derive(Clone, Copy, Debug)]
@@ -159,7 +159,7 @@ pub fn follow(
     let mut changed = 0;
     let mut update = |mut field: Place<'_>, referent: Referent| {
         if let Some(name) = renamed(&field, referent, new_name) {
-            changed += usize::from(field.set(&name)?);
+            changed += usize::from(field.set(name)?);
         }
         Ok(())
     };

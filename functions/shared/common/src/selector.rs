@@ -89,7 +89,8 @@ enum Operator {
 
 impl From<Object> for ObjectSelector {
     fn from(object: Object) -> Self {
-        let labels = object.match_labels.into_iter().map(|(key, value)| (key, Test::In(vec![value])));
+        let labels =
+            object.match_labels.into_iter().map(|(key, value)| (key, Test::In(vec![value])));
         let test = |Expression { key, operator, values }| match operator {
             Operator::In => (key, Test::In(values)),
             Operator::NotIn => (key, Test::NotIn(values)),

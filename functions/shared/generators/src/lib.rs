@@ -72,8 +72,10 @@ impl<const IS_SECRET: bool> Mutator for Generator<IS_SECRET> {
             content: &content,
         };
         let followed = output.place_among(items)?;
-        report.summary(format_args!("generated {}/{name}; references updated: {followed}", content.kind),
-        );
+        report.summary(format_args!(
+            "generated {}/{name}; references updated: {followed}",
+            content.kind
+        ));
         Ok(())
     }
 }

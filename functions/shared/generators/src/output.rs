@@ -86,9 +86,7 @@ impl Output<'_> {
     }
 
     fn is_namesake(&self, item: &Resource) -> bool {
-        item.is("", self.content.kind)
-            && self.is_own_name(item.name())
-            && !item.is_local_config()
+        item.is("", self.content.kind) && self.is_own_name(item.name()) && !item.is_local_config()
     }
 
     fn earlier_outputs(&self, items: &Resources, namesakes: &[usize]) -> Result<Vec<usize>> {

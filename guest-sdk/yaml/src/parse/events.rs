@@ -58,9 +58,7 @@ pub(super) fn read<'a>(source: &'a str, builder: Builder<'a>) -> Result<(), Erro
             let position = Position { line, column: error.marker().col() + 1 };
             // Its scanner reads ahead, and meets its own, higher limit first.
             let (kind, message) = match error.kind() {
-                granit_parser::ErrorKind::RecursionLimitExceeded => {
-                    (ErrorKind::Limit, too_deep())
-                }
+                granit_parser::ErrorKind::RecursionLimitExceeded => (ErrorKind::Limit, too_deep()),
                 _ => (ErrorKind::Syntax, error.info()),
             };
             Error::new(kind, message, Some(position))

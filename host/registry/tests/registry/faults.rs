@@ -64,7 +64,7 @@ fn a_registry_that_dies_mid_pull_leaves_nothing_in_the_store() {
     // Larger than any socket buffer, so that most of it is unsent when the first bytes arrive.
     let wasm = [module("large"), vec![0; 48 << 20]].concat();
     let (home, reference) = (Home::new(), registry.publish("f:v1", &Image::kubewarden(&wasm)));
-    let progress = Box::new(move |event: Progress| {
+    let progress = std::sync::Arc::new(move |event: Progress| {
         if matches!(event, Progress::Received { .. }) {
             registry.kill();
         }

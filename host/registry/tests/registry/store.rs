@@ -133,7 +133,7 @@ fn pulls_run_together_once_each_and_answer_in_order() {
     });
     let (home, events) = (Home::new(), Arc::new(Mutex::new(Vec::new())));
     let log = events.clone();
-    let progress = Box::new(move |event: Progress| {
+    let progress = std::sync::Arc::new(move |event: Progress| {
         let (request, what) = match event {
             Progress::Started { request } => (request, "started".into()),
             Progress::Received { request, done, total } => (request, format!("{done}/{total}")),
