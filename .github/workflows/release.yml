@@ -40,7 +40,7 @@ jobs:
       - name: Build
         run: |
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-wasip1 --no-self-update
-          cargo build --locked --release
+          cargo build --locked --release --bin krmwasm
       - name: Render the example
         run: |
           cp -R examples/basic target/example

@@ -1,6 +1,7 @@
 use std::fmt;
 
 use krmwasm_disk as disk;
+use krmwasm_model::write_back::Item;
 use krmwasm_registry as registry;
 use krmwasm_sandbox::{Limit, LoadError};
 use krmwasm_yaml::{Node, Position};
@@ -52,6 +53,11 @@ impl Location {
 
     pub(crate) fn given(file: impl fmt::Display) -> Self {
         Self { file: file.to_string(), given: true, position: None }
+    }
+
+    /// The place of one of an item's nodes in the file that it was loaded from.
+    pub(crate) fn in_source(item: &Item, node: Node<'_>) -> Option<Self> {
+        item.source.as_ref().map(|source| Self::in_package(&source.file).of(node))
     }
 
     /// The place of `node` in this file.
@@ -141,6 +147,7 @@ macro_rules! categorise {
 
 categorise! {
     std::io::Error => { _ => Input }
+    notify::Error => { _ => Input }
     serde_json::Error => { _ => Input }
     krmwasm_model::Error => { _ => Input }
     krmwasm_yaml::Error, kind() => { krmwasm_yaml::ErrorKind::Limit => Limit, _ => Input }

@@ -4,6 +4,7 @@
 mod authors;
 mod features;
 mod interop;
+mod library;
 mod rendering;
 mod reports;
 mod safety;

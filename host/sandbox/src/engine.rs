@@ -44,8 +44,13 @@ pub(crate) struct Runtime {
 impl Runtime {
     pub fn start() -> Result<Self, LoadError> {
         let mut config = config(cfg!(windows));
+        if std::env::var_os("PERFMAP").is_some() {
+            config.profiler(wasmtime::ProfilingStrategy::PerfMap);
+        }
         config.with_custom_code_memory(crate::embedded::in_place_publisher());
-        let engine = Engine::new(&config).map_err(LoadError::engine)?;
+        // Where address space is limited, each guest maps its own memory.
+        let pooled = Engine::new(config.clone().allocation_strategy(crate::pool::config()));
+        let engine = pooled.or_else(|_| Engine::new(&config)).map_err(LoadError::engine)?;
         let mut linker = Linker::new(&engine);
         wasi_snapshot_preview1::add_to_linker(&mut linker, |guest| guest)
             .map_err(LoadError::engine)?;

@@ -11,6 +11,7 @@ mod embedded;
 mod engine;
 mod error;
 mod limits;
+mod pool;
 mod recent;
 mod run;
 mod stop;
@@ -39,6 +40,7 @@ pub struct Sandbox {
     embedded: Mutex<BTreeMap<usize, Module>>,
     recent: recent::Recent<Module>,
     overdue: compile::Overdue,
+    turnstile: pool::Turnstile,
 }
 
 /// A module that is compiled and linked. Clones share the code.
@@ -85,7 +87,12 @@ impl Sandbox {
 
     /// Runs a fresh instance of `module` to its end, on the calling thread but on its own stack.
     pub fn run(&self, module: &Module, invocation: Invocation) -> Outcome {
-        run::run(&module.0, invocation)
+        match self.turnstile.enter(&invocation.stop) {
+            Ok(_turn) => run::run(&module.0, invocation),
+            Err(limit) => {
+                Outcome { stdout: Vec::new(), stderr: Vec::new(), ending: Ending::OverLimit(limit) }
+            }
+        }
     }
 
     fn runtime(&self) -> Result<&Runtime, LoadError> {

@@ -177,7 +177,8 @@ impl Eval {
             let command = match FunctionRef::command(command, FunctionRef::PackageFile)? {
                 (FunctionRef::PackageFile(path), args) => {
                     let path = format!("./{}", in_package(Path::new(&path))?);
-                    shlex::try_join([&path].into_iter().chain(&args).map(String::as_str))?
+                    shlex::try_join([&path].into_iter().chain(&args).map(String::as_str))
+                        .map_err(Error::new)?
                 }
                 _ => command.clone(),
             };

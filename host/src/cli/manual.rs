@@ -47,7 +47,7 @@ fn write_command(command: &Command, page: &mut Vec<u8>) -> Result<()> {
     man.render_options_section(&mut sections)?;
     let title = command.get_bin_name().unwrap_or_default().to_uppercase();
     page.extend(format!(".SH \"{title}\"\n").bytes());
-    page.extend(String::from_utf8(sections)?.replace("\n.SH ", "\n.SS ").bytes());
+    page.extend(String::from_utf8_lossy(&sections).replace("\n.SH ", "\n.SS ").bytes());
     write_examples(command, page);
     command.get_subcommands().try_for_each(|command| write_command(command, page))
 }

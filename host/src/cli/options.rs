@@ -50,6 +50,12 @@ pub struct LibraryOptions {
     /// When to ask a registry: always, if-not-present (the default) or never
     #[arg(long, value_name = "POLICY")]
     pub image_pull_policy: Option<PullPolicy>,
+    /// Reach this registry without checking its certificate, or else by plain HTTP
+    #[arg(long, value_name = "HOST")]
+    insecure_registry: Vec<registry::Host>,
+    /// Pull what is named under FROM from TO instead
+    #[arg(long, value_name = "FROM=TO")]
+    registry_mirror: Vec<registry::Mirror>,
     /// The registry and path for images that have none
     #[arg(long, value_name = "PREFIX")]
     pub image_prefix: Option<String>,
@@ -80,6 +86,9 @@ impl LibraryOptions {
                 pull_policy: self.image_pull_policy.unwrap_or_default(),
                 offline: self.offline,
                 credential_files: registry::credential_files(|name| std::env::var_os(name)),
+                certificate_folders: registry::certificate_folders(|name| std::env::var_os(name)),
+                insecure_registries: self.insecure_registry.clone(),
+                mirrors: self.registry_mirror.clone(),
                 ..registry::Options::new(None)
             },
             limits: Limits::new(self.timeout.unwrap_or(Limits::DEFAULT_TIME), memory),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use krmwasm_registry::{PullPolicy, Reference};
+use krmwasm_registry::{Host, PullPolicy, Reference};
 
 use super::monitor::Monitor;
 use super::options::LibraryOptions;
@@ -22,6 +22,9 @@ pub struct Push {
     // Not parsed by clap, whose error would repeat a login that the text holds.
     #[arg(value_name = "REF")]
     reference: String,
+    /// Reach this registry without checking its certificate, or else by plain HTTP
+    #[arg(long, value_name = "HOST")]
+    insecure_registry: Vec<Host>,
 }
 
 impl Push {
@@ -33,8 +36,9 @@ impl Push {
         let place = Location::given(self.file.display());
         let wasm = std::fs::read(&self.file).map_err(|error| place.error(error))?;
         krmwasm_sandbox::describe(&wasm).map_err(|error| place.error(error))?;
-        let digest =
-            LibraryOptions::default().engine().library.registry().push(&wasm, &reference)?;
+        let mut options = LibraryOptions::default().options();
+        options.registry.insecure_registries.clone_from(&self.insecure_registry);
+        let digest = Engine::new(options).library.registry().push(&wasm, &reference)?;
         console::out(format!("{reference}@{digest}\n")).map(|()| Exit::Success)
     }
 }

@@ -69,7 +69,7 @@ impl Watched {
             self.outputs = outputs.filter_map(|path| path.canonicalize().ok()).collect();
             console::err("Watching for changes; Ctrl-C ends.\n");
             let changed = loop {
-                if let Some(path) = self.foreign_change(events.recv()??) {
+                if let Some(path) = self.foreign_change(events.recv().map_err(Error::new)??) {
                     break path;
                 }
             };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use krmwasm_model::write_back::{Item, ItemKey, Reconciler, Returned, Tally};
+use krmwasm_model::write_back::{ItemKey, Reconciler, Returned, Tally};
 use krmwasm_model::{ListWriter, Severity};
 use krmwasm_sandbox::{Ending, Invocation, Mount};
 

@@ -151,7 +151,7 @@ impl Plan {
         for (item, annotation) in
             items.iter().filter_map(|item| Some((item, Runtime::annotation(item.root())?)))
         {
-            let declared_at = item.location(annotation);
+            let declared_at = Location::in_source(item, annotation);
             let step = Runtime::of_annotation(annotation).and_then(|runtime| runtime.into_step(""));
             let step = step.map_err(|error| error.or_at(declared_at.as_ref()))?;
             self.root.steps.push(Step {
@@ -207,7 +207,9 @@ fn add_catalogs<'a>(
     items: impl IntoIterator<Item = &'a Item>,
 ) -> Result<()> {
     let mut catalogs = items.into_iter().filter(|item| Catalog::is_catalog(item.root()));
-    catalogs.try_for_each(|item| catalog.add(item.root(), &|node: Node<'_>| item.location(node)))
+    catalogs.try_for_each(|item| {
+        catalog.add(item.root(), &|node: Node<'_>| Location::in_source(item, node))
+    })
 }
 
 /// The `openapi.path` of the folder's kustomization or Kptfile. Their faults are reported where

@@ -14,7 +14,7 @@ pub type Parsed<T> = Result<Result<T>, yaml::Error>;
 
 /// Gives `take` the ResourceList that a function printed. See [`ResourceList::read`].
 pub fn read<T>(stdout: &[u8], mut take: impl FnMut(&ResourceList<'_>) -> Parsed<T>) -> Result<T> {
-    let read = || {
+    let mut read = || {
         let text = std::str::from_utf8(stdout)
             .map_err(|_| Error::new("the function's output is not UTF-8 text"))?;
         if text.trim_start().is_empty() {

@@ -1,9 +1,10 @@
 //! Times krmwasm on generated packages, checks every output, and prints Markdown tables.
 //!
-//! `krmwasm-bench [peers] [scale] [functions] [interfaces] [shapes]`; with no argument, all of them.
+//! `krmwasm-bench [peers] [scale] [exec] [functions] [interfaces] [shapes]`; with no argument, all of them.
 //! It builds the release binary first, unless `KRMWASM` names one.
 
 mod check;
+mod exec;
 mod measure;
 mod packages;
 mod peers;
@@ -40,7 +41,7 @@ fn main() -> Result<()> {
         None => {
             succeed(
                 Command::new(env!("CARGO"))
-                    .args(["build", "--release", "--locked"])
+                    .args(["build", "--release", "--locked", "--bin=krmwasm"])
                     .current_dir(repository()),
             )?;
             std::env::current_exe()?.with_file_name("../release/krmwasm")
@@ -48,9 +49,10 @@ fn main() -> Result<()> {
     };
     let bench = Bench { binary: binary.canonicalize()?, scratch: tempfile::tempdir()? };
     type Table = fn(&Bench) -> Result<()>;
-    let tables: [(&str, Table); 5] = [
+    let tables: [(&str, Table); 6] = [
         ("peers", peers::table),
         ("scale", wide::scale),
+        ("exec", exec::table),
         ("functions", wide::functions),
         ("interfaces", wide::interfaces),
         ("shapes", wide::shapes),

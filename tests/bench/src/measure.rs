@@ -19,6 +19,7 @@ const MOST_SECONDS: f64 = 20.0;
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub seconds: f64,
+    pub cpu_seconds: f64,
     pub mebibytes: f64,
 }
 
@@ -133,8 +134,8 @@ impl Case {
         let report: Vec<f64> =
             String::from_utf8(output.stdout)?.split_whitespace().flat_map(str::parse).collect();
         match report[..] {
-            [code, seconds, mebibytes] if code == f64::from(self.exit_code) => {
-                Ok(Sample { seconds, mebibytes })
+            [code, seconds, cpu_seconds, mebibytes] if code == f64::from(self.exit_code) => {
+                Ok(Sample { seconds, cpu_seconds, mebibytes })
             }
             _ => {
                 let stderr =
@@ -181,7 +182,7 @@ pub fn side_by_side<const N: usize>(cases: [&Case; N]) -> Result<[Sample; N]> {
     }))
 }
 
-/// Runs `command`, and prints its exit code, seconds and mebibytes.
+/// Runs `command`, and prints its exit code, seconds, CPU seconds and mebibytes.
 pub fn as_parent(command: &[String]) -> Result<()> {
     let [program, args @ ..] = command else { return Err("no command".into()) };
     let mut child = Command::new(program);
@@ -190,6 +191,7 @@ pub fn as_parent(command: &[String]) -> Result<()> {
     let usage = child.spawn().map_err(|error| format!("{program}: {error}"))?.wait4()?;
     let (seconds, mebibytes) =
         (started.elapsed().as_secs_f64(), usage.rusage.maxrss as f64 / 1_048_576.0);
-    println!("{} {seconds} {mebibytes}", usage.status.code().unwrap_or(-1));
+    let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
+    println!("{} {seconds} {cpu_seconds} {mebibytes}", usage.status.code().unwrap_or(-1));
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! `run` and kpt's commands on packages: what functions get, and what becomes of their output.
 
 mod commands;
+mod one_path;
 mod order;
 mod output;
 mod paths;

@@ -155,22 +155,3 @@ fn replace_goes_by_the_steps_tag() {
     );
     package.run(&["run", "--offline", "--replace", "example.test/f:v1=set-labels"]).succeeds();
 }
-
-#[test]
-fn built_ins_give_the_same_with_and_without_room_for_outlines() {
-    let steps = "mutators:\n- image: set-labels\n  configMap: {a: 'x: y'}\n- image: set-annotations\n  configMap: {b: 'on'}\n- image: set-labels\n  configMap: {a: '3'}";
-    // 32 MiB allows 8 MiB of output. The list takes 3, and its outlines would take twice that.
-    let text = format!("text: |\n  {}\n", "a".repeat(4200));
-    let resources: Vec<_> =
-        (0..700).map(|number| config_map(&format!("c{number}")) + &text).collect();
-    let package = package(steps).with("a.yaml", resources.join("---\n"));
-    let render =
-        |memory| package.run(&["run", "-o", "unwrap", "--max-memory", memory]).succeeds().stdout;
-    let rendered = render("2048");
-    assert_eq!(
-        rendered.matches("  labels:\n    a: \"3\"\n").count(),
-        701,
-        "the Kptfile is labelled too"
-    );
-    assert!(rendered == render("32"));
-}

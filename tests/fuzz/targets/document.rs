@@ -1,7 +1,7 @@
 //! Parses, edits and prints. An input is YAML, `§`, other YAML to take values from, `§`, and edits.
 #![no_main]
 
-use krmwasm_yaml::{Document, Node, Provenance, Stream};
+use krmwasm::yaml::{Document, Node, Provenance, Stream};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let mut parts = input.splitn(3, '§');

@@ -1,67 +1,57 @@
 //! Follows a path in each of the three notations. An input is the path, a line break, and YAML.
 #![no_main]
 
-#[path = "../../../functions/apply-replacements/src/config.rs"]
-mod config;
-#[path = "../../../host/src/package/field.rs"]
-mod finding_path;
-#[path = "../../../functions/apply-replacements/src/path.rs"]
-mod replacement_path;
-#[path = "../../../functions/search-replace/src/path.rs"]
-mod search_path;
-#[path = "../../../functions/apply-replacements/src/select.rs"]
-mod select;
+mod echo;
 
-use krmwasm_model::{Field, Resource};
-use krmwasm_yaml::{Document, json};
+use krmwasm::yaml::{Document, Stream, Value, json};
+use krmwasm::{ConfigSource, FunctionRef, Input, Request, Step, Work};
+
+const HEAD: &str = "apiVersion: v1\nkind: Thing\nmetadata: {name: thing}\n";
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((path, text)) = input.split_once('\n') else { return };
-    let Ok(document) = Document::parse(text) else { return };
-    if document.root().is_mapping() {
-        replace(path, document.clone());
-        search(path, document.clone());
-        locate(path, &document);
-    }
+    let files = [("thing.yaml", &*format!("{HEAD}{text}"))];
+    let target =
+        json!({"select": {"kind": "Thing"}, "fieldPaths": [path], "options": {"create": true}});
+    let replacement = json!({"source": {"kind": "Thing"}, "targets": [target]});
+    let own = ("fn.kpt.dev/v1alpha1", "ApplyReplacements");
+    change(&files, "apply-replacements", own, ("replacements", json!([replacement])));
+    let data = json!({"by-path": path, "put-value": "a: new # value"});
+    change(&files, "search-replace", ("v1", "ConfigMap"), ("data", data));
+
+    let result = json!({"message": "m", "resourceRef": {"name": "thing"}, "field": {"path": path}});
+    let mut list = json!({"kind": "ResourceList", "results": [result]});
+    list["items"] = Document::parse(files[0].1).iter().map(|one| one.root().to_value()).collect();
+    let report = echo::run(&files, &list.to_string());
+    let places = report.steps.iter().flat_map(|step| &step.findings).flat_map(|one| &one.location);
+    let lines = files[0].1.split(['\n', '\r']).count();
+    assert!(places.flat_map(|place| place.position).all(|at| at.line <= lines));
 });
 
-fn assert_reads_back(document: &Document) {
-    let text = document.to_string();
-    let again = Document::parse(&text).unwrap_or_else(|error| panic!("{error} in {text:?}"));
-    assert!(again.root() == document.root(), "{text:?} is not {}", document.root().to_value());
-}
-
-fn replace(path: &str, mut document: Document) {
-    let config = Resource::from_value(&json!({"path": path}));
-    let field = Field::of(&config, config.root()).field("path");
-    let path = replacement_path::FieldPath::read(&field).unwrap();
-    for create in [false, true] {
-        let _ = path.visit(&mut document, create, &mut |document, id| {
-            document.node_mut(id).set("a: new # value");
-            Ok(())
-        });
-        assert_reads_back(&document);
+/// The function ends by itself, and what it writes parses.
+fn change(
+    files: &[(&str, &str)],
+    name: &str,
+    (api_version, kind): (&str, &str),
+    (key, value): (&str, Value),
+) {
+    let config =
+        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "c"}, key: value});
+    let config = ConfigSource::Inline(Document::from_value(&config).into());
+    let work =
+        Work::Function(Step { config, ..Step::new("", FunctionRef::image(name, None)) }.into());
+    let report =
+        echo::ENGINE.run(&Request { work, ..Request::new(Input::files(files.iter().copied())) });
+    for step in &report.steps {
+        assert!(step.exit_code.is_some(), "{:?}: {}", step.error, step.stderr);
+        assert!(
+            !step
+                .error
+                .as_ref()
+                .is_some_and(|error| error.message.contains("no valid ResourceList"))
+        );
     }
-}
-
-fn search(path: &str, mut document: Document) {
-    let pattern = search_path::PathPattern::new(path);
-    for node in document.root().descendants().take(100) {
-        let path = node.path();
-        pattern.matches(&path);
-        assert!(search_path::PathPattern::new("**").matches(&path));
+    for written in report.changes.iter().flat_map(|change| &change.after) {
+        Stream::parse(std::str::from_utf8(written).unwrap()).unwrap();
     }
-    if let Some(path) = pattern.exact(document.root())
-        && document.root_mut().set_at(&path, "new").is_ok()
-    {
-        assert_eq!(document.root().text_at(&path), Some("new"));
-        assert_reads_back(&document);
-    }
-}
-
-fn locate(path: &str, document: &Document) {
-    let mut fields = finding_path::Fields::of(document.root());
-    let (node, rest) = fields.follow(path);
-    assert!(path.ends_with(rest));
-    assert_eq!(fields.get(path).map(|found| found.id()), rest.is_empty().then(|| node.id()));
 }

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::Tally;
 use crate::error::{Error, Location};
-use crate::pipeline::{PlacedFinding, Role, Status, Step, StepReport, Tally};
+use crate::pipeline::{PlacedFinding, Role, Status, Step, StepReport};
 use crate::report::{Report, StepNames, Verdict, verb};
 use crate::resolve::Identity;
 
