@@ -68,7 +68,7 @@ impl<'a> Stamp<'a> {
 
     /// A copy of `document` that bears this stamp.
     pub fn apply(&self, document: &Document) -> Result<Document, yaml::Error> {
-        let mut stamped = document.clone();
+        let mut stamped = document.clone_for_editing();
         if *self == Self::default() {
             return Ok(stamped);
         }

@@ -7,6 +7,7 @@ use crate::tree::flag;
 use crate::{Document, Kind, NodeId};
 
 impl Document {
+    #[inline]
     pub(crate) fn is_merge_key(&self, key: NodeId) -> bool {
         let raw = self.raw(key);
         let is_unquoted = || raw.has(flag::TYPED) || self.tag(key) == Some("!!merge");
@@ -66,6 +67,7 @@ impl Document {
     }
 
     /// Replaces an alias with a copy of its value.
+    #[inline]
     pub(crate) fn expand_alias(&mut self, id: NodeId) {
         if self.raw(id).has(flag::ALIAS) {
             let copy = Self::from_node(self.node(id));

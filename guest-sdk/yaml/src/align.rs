@@ -13,18 +13,19 @@ pub(crate) enum Source {
     Added,
 }
 
-/// Pairs items by equal data, then by `name`, then by place.
-pub(crate) fn align(
-    old: &[Node<'_>],
-    new: &[Node<'_>],
+/// Whether each item of the new list is the one that had its index.
+pub(crate) fn stays_in_place(
+    old: Node<'_>,
+    new: Node<'_>,
     equal: impl Fn(Node<'_>, Node<'_>) -> bool,
-) -> Vec<Source> {
-    let same = |(a, b): (&Node<'_>, &Node<'_>)| {
-        (name(*a).is_some() && name(*a) == name(*b)) || equal(*a, *b)
-    };
-    if old.len() == new.len() && (old.len() == 1 || old.iter().zip(new).all(same)) {
-        return (0..old.len()).map(Source::Kept).collect();
-    }
+) -> bool {
+    let same = |(a, b)| name(a).is_some_and(|own| name(b) == Some(own)) || equal(a, b);
+    let count = old.items().len();
+    count == new.items().len() && (count == 1 || old.items().zip(new.items()).all(same))
+}
+
+/// Pairs items by equal data, then by `name`, then by place.
+pub(crate) fn align(old: &[Node<'_>], new: &[Node<'_>]) -> Vec<Source> {
     let (mut sources, mut taken) = (vec![None; new.len()], vec![false; old.len()]);
     pair_by(old, new, &mut sources, &mut taken, |node| Some(fingerprint(node)));
     pair_by(old, new, &mut sources, &mut taken, |node| name(node).map(hash));

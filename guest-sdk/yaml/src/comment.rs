@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::lines::{self, leading_spaces, line_start, rest_of_line, skip_blanks};
-use crate::tree::{Shape, flag};
+use crate::tree::{Extra, Shape, flag};
 use crate::{Document, Node, NodeId, NodeMut, parse, quote};
 
 impl Document {
@@ -44,8 +44,20 @@ impl Document {
         }
     }
 
+    /// False for most nodes, and quick.
+    #[inline]
+    pub(crate) fn may_have_comments(&self, id: NodeId) -> bool {
+        let is_edited = |extra: &Extra| extra.comment.is_some() || extra.head_comment.is_some();
+        self.raw(id).has(flag::NEAR_HASH) || self.extra(id).is_some_and(is_edited)
+    }
+
     /// The line comment with its `#`, or nothing.
+    #[inline]
     pub(crate) fn comment(&self, id: NodeId) -> &str {
+        if self.may_have_comments(id) { self.find_comment(id) } else { "" }
+    }
+
+    pub(crate) fn find_comment(&self, id: NodeId) -> &str {
         match self.extra(id).and_then(|extra| extra.comment.as_deref()) {
             Some(edited) => edited,
             None => self
@@ -87,7 +99,12 @@ impl Document {
     }
 
     /// The lines above a key or list item, each with its `#` and without indentation.
+    #[inline]
     pub(crate) fn head_comment(&self, id: NodeId) -> Cow<'_, str> {
+        if self.may_have_comments(id) { self.find_head_comment(id) } else { "".into() }
+    }
+
+    pub(crate) fn find_head_comment(&self, id: NodeId) -> Cow<'_, str> {
         if let Some(edited) = self.extra(id).and_then(|extra| extra.head_comment.as_deref()) {
             return edited.into();
         }
@@ -159,6 +176,7 @@ fn without_hash(line: &str) -> &str {
 impl<'a> Node<'a> {
     /// The comment at the end of the node's line, without its `#`. For a block mapping or list,
     /// that is the line of its key.
+    #[inline]
     pub fn comment(self) -> Option<&'a str> {
         Some(self.document.comment(self.id)).filter(|text| !text.is_empty()).map(without_hash)
     }

@@ -99,6 +99,7 @@ impl Document {
     }
 
     /// The top node.
+    #[inline]
     pub fn root(&self) -> Node<'_> {
         self.node(self.root)
     }
@@ -109,6 +110,7 @@ impl Document {
     }
 
     /// The node that [`Node::id`] named.
+    #[inline]
     pub fn node(&self, id: NodeId) -> Node<'_> {
         Node { document: self, id }
     }
@@ -138,24 +140,41 @@ impl Document {
 
     /// How many values and bytes it may come to when written out: aliases expanded, and indented.
     pub fn expanded_size(&self) -> (usize, usize) {
-        let mut size = (0, 0);
-        self.add_size(self.root, 0, &mut size);
+        let mut size = (1, self.text(self.root).len());
+        self.add_size(self.root, 2, &mut size);
         size
     }
 
     /// The parser has bounded the depth, and what aliases stand for.
     fn add_size(&self, id: NodeId, indent: usize, size: &mut (usize, usize)) {
-        let (id, (values, bytes)) = (self.resolve(id), &mut *size);
-        let (raw, text) = (self.raw(id), self.text(id));
-        // Text that stands in the source as it is has one line.
-        let breaks = if raw.has(flag::OWNED) { lines::count_breaks(text) } else { 0 };
-        (*values, *bytes) = (*values + 1, *bytes + text.len() + indent * (1 + breaks));
-        for entry in self.children(id).chunks_exact(raw.stride()) {
-            if let [key, _] = entry {
-                size.1 += self.raw(self.resolve(*key)).len as usize;
+        let stride = self.raw(id).stride();
+        for (&child, index) in self.children(id).iter().zip(1..) {
+            let (target, is_value) = (self.resolve(child), index & (stride - 1) == 0);
+            let raw = self.raw(target);
+            // Text that stands in the source as it is has one line.
+            let breaks =
+                if raw.has(flag::OWNED) { lines::count_breaks(self.text(child)) } else { 0 };
+            size.0 += usize::from(is_value);
+            size.1 += raw.len as usize + indent * (usize::from(is_value) + breaks);
+            if raw.kind != Kind::Scalar {
+                self.add_size(target, indent + 2, size);
             }
-            self.add_size(entry[entry.len() - 1], indent + 2, size);
         }
+    }
+
+    /// A clone that takes a few more entries without moving in memory.
+    #[must_use]
+    pub fn clone_for_editing(&self) -> Self {
+        fn roomy<T: Clone>(items: &[T], room: usize) -> Vec<T> {
+            let mut copy = Vec::with_capacity(items.len() + room);
+            copy.extend_from_slice(items);
+            copy
+        }
+        let mut texts = String::with_capacity(self.texts.len() + 320);
+        texts.push_str(&self.texts);
+        let (nodes, extras) = (roomy(&self.nodes, 16), roomy(&self.extras, 2));
+        let (source, frame, links) = (self.source.clone(), self.frame.clone(), self.links.clone());
+        Self { source, frame, nodes, links, texts, extras, milestones: OnceLock::new(), ..*self }
     }
 
     /// The data as indented JSON, with a final line break.

@@ -28,7 +28,7 @@ impl Document {
             (extra.children, extra.tag) = (None, None);
         }
         let raw = self.raw_mut(id);
-        raw.flags = raw.flags & flag::TAGGED | flag::DIRTY | flag::REWRITE;
+        raw.flags = raw.flags & flag::NEAR_HASH | flag::DIRTY | flag::REWRITE;
         fill(self);
         self.detached(&former);
     }

@@ -17,35 +17,43 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     /// A handle that outlives this borrow, for [`Document::node_mut`].
+    #[inline]
     pub fn id(self) -> NodeId {
         self.id
     }
 
+    #[inline]
     pub(crate) fn target(self) -> NodeId {
         self.document.resolve(self.id)
     }
 
     /// Whether it is a scalar, mapping or list.
+    #[inline]
     pub fn kind(self) -> Kind {
         self.document.raw(self.target()).kind
     }
 
     /// Whether it is a mapping.
+    #[inline]
     pub fn is_mapping(self) -> bool {
         self.kind() == Kind::Mapping
     }
 
     /// Whether it is a list.
+    #[inline]
     pub fn is_sequence(self) -> bool {
         self.kind() == Kind::Sequence
     }
 
     /// Whether it is `null`, `~` or nothing.
+    #[inline]
     pub fn is_null(self) -> bool {
-        self.scalar() == Some(Scalar::Null)
+        let typed = self.document.raw(self.target()).has(flag::TYPED);
+        typed && self.text().is_some_and(crate::scalar::is_null)
     }
 
     /// Whether it is written as `*name`.
+    #[inline]
     pub fn is_alias(self) -> bool {
         self.target() != self.id
     }
@@ -67,6 +75,7 @@ impl<'a> Node<'a> {
     }
 
     /// A scalar's text whatever its type, without quotes or escapes: `0755` stays `0755`.
+    #[inline]
     pub fn text(self) -> Option<&'a str> {
         (self.kind() == Kind::Scalar).then(|| self.document.text(self.id))
     }

@@ -95,7 +95,7 @@ impl Printer<'_> {
         }
         let rewrites = self.needs_rewriting(id);
         let edits_comment = document.extra(id).is_some_and(|extra| extra.comment.is_some());
-        let comment = document.comment_place(id).filter(|_| edits_comment);
+        let comment = edits_comment.then(|| document.comment_place(id)).flatten();
         let stays_inline =
             raw.shape == Shape::Inline && self.render.is_inline(id) && !self.has_tag(id);
         if rewrites && !stays_inline && !document.in_flow(id) {
@@ -122,7 +122,7 @@ impl Printer<'_> {
 
     /// Whether the node had a tag in the source, or has one now.
     fn has_tag(&self, id: NodeId) -> bool {
-        self.document.raw(id).has(flag::TAGGED) || self.document.tag(id).is_some()
+        self.document.extra(id).is_some_and(|extra| extra.had_tag || extra.tag.is_some())
     }
 
     fn needs_rewriting(&self, id: NodeId) -> bool {

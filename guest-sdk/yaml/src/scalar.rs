@@ -19,11 +19,10 @@ impl<'a> Scalar<'a> {
     /// The meaning of `text` when it is written without quotes.
     pub fn of_plain(text: &'a str) -> Self {
         match text.as_bytes().first() {
-            None => Self::Null,
+            _ if is_null(text) => Self::Null,
             Some(b'0'..=b'9' | b'-' | b'+' | b'.') => number(text).unwrap_or(Self::Str(text)),
-            Some(_) if text.len() > 5 => Self::Str(text),
-            Some(_) => match text {
-                "~" | "null" | "Null" | "NULL" => Self::Null,
+            _ if text.len() > 5 => Self::Str(text),
+            _ => match text {
                 "true" | "True" | "TRUE" | "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On"
                 | "ON" => Self::Bool(true),
                 "false" | "False" | "FALSE" | "n" | "N" | "no" | "No" | "NO" | "off" | "Off"
@@ -47,6 +46,11 @@ impl PartialEq for Scalar<'_> {
             _ => false,
         }
     }
+}
+
+#[inline]
+pub(crate) fn is_null(text: &str) -> bool {
+    matches!(text, "" | "~" | "null" | "Null" | "NULL")
 }
 
 fn number(text: &str) -> Option<Scalar<'static>> {

@@ -86,8 +86,8 @@ pub(crate) mod flag {
     pub const MERGES: u8 = 1 << 4;
     /// The collection is spelled in a rare way that splices do not handle.
     pub const IRREGULAR: u8 = 1 << 5;
-    /// The source has a tag on this node.
-    pub const TAGGED: u8 = 1 << 6;
+    /// The source may have a comment on this node. Most nodes need no search for one.
+    pub const NEAR_HASH: u8 = 1 << 6;
     /// `first` is the node that this one refers to.
     pub const ALIAS: u8 = 1 << 7;
 }
@@ -108,20 +108,24 @@ pub(crate) struct Raw {
 }
 
 impl Raw {
+    #[inline]
     pub fn new(kind: Kind, style: Style, parent: u32) -> Self {
         let (shape, span) = (Shape::New, Span::default());
         Self { kind, style, shape, flags: 0, parent, first: 0, len: 0, extra: NONE, span }
     }
 
+    #[inline]
     pub fn has(&self, flags: u8) -> bool {
         self.flags & flags != 0
     }
 
     /// How many children make one entry.
+    #[inline]
     pub fn stride(&self) -> usize {
         if self.kind == Kind::Mapping { 2 } else { 1 }
     }
 
+    #[inline]
     fn range(&self) -> std::ops::Range<usize> {
         self.first as usize..self.first as usize + self.len as usize
     }
@@ -135,6 +139,8 @@ pub(crate) struct Extra {
     pub head_comment: Option<Box<str>>,
     pub anchor: Option<Box<str>>,
     pub tag: Option<Box<str>>,
+    /// The source has a tag on this node.
+    pub had_tag: bool,
 }
 
 /// What an id from another document reads as.
@@ -151,33 +157,44 @@ static NULL: Raw = Raw {
 };
 
 impl Document {
+    #[inline]
     pub(crate) fn raw(&self, id: NodeId) -> &Raw {
         self.nodes.get(id.0 as usize).unwrap_or(&NULL)
     }
 
+    #[inline]
     pub(crate) fn raw_mut(&mut self, id: NodeId) -> &mut Raw {
         &mut self.nodes[id.0 as usize]
     }
 
+    #[inline]
     pub(crate) fn add(&mut self, raw: Raw) -> NodeId {
         if self.nodes.len() == self.nodes.capacity() {
-            // Doubling would leave most of a large package's memory unused.
-            self.nodes.reserve_exact(self.nodes.len() / 2 + 8);
+            self.grow();
         }
         self.nodes.push(raw);
         NodeId(self.nodes.len() as u32 - 1)
     }
 
+    /// Doubling would leave much of a large package's memory unused.
+    #[cold]
+    fn grow(&mut self) {
+        self.nodes.reserve_exact(self.nodes.len() / 4 + 8);
+    }
+
+    #[inline]
     pub(crate) fn resolve(&self, id: NodeId) -> NodeId {
         let raw = self.raw(id);
         if raw.has(flag::ALIAS) { NodeId(raw.first) } else { id }
     }
 
+    #[inline]
     pub(crate) fn parent(&self, id: NodeId) -> Option<NodeId> {
         let parent = self.raw(id).parent;
         (parent != NONE).then_some(NodeId(parent))
     }
 
+    #[inline]
     pub(crate) fn extra(&self, id: NodeId) -> Option<&Extra> {
         self.extras.get(self.raw(id).extra as usize)
     }
@@ -200,6 +217,7 @@ impl Document {
     }
 
     /// A scalar's text, through an alias; empty for a collection.
+    #[inline]
     pub(crate) fn text(&self, id: NodeId) -> &str {
         let raw = self.raw(self.resolve(id));
         let store = if raw.has(flag::OWNED) { &*self.texts } else { &*self.source };
@@ -209,7 +227,8 @@ impl Document {
     /// Most texts differ in length, which is known without reading them.
     #[inline]
     pub(crate) fn has_text(&self, id: NodeId, text: &str) -> bool {
-        self.raw(self.resolve(id)).len as usize == text.len() && self.text(id) == text
+        let raw = self.raw(id);
+        (raw.len as usize == text.len() || raw.has(flag::ALIAS)) && self.text(id) == text
     }
 
     pub(crate) fn store_text(&mut self, id: NodeId, text: &str) {
@@ -220,16 +239,19 @@ impl Document {
         raw.flags |= flag::OWNED;
     }
 
+    #[inline]
     pub(crate) fn source_children(&self, id: NodeId) -> &[NodeId] {
         let raw = self.raw(id);
         if raw.kind == Kind::Scalar { &[] } else { &self.links[raw.range()] }
     }
 
+    #[inline]
     pub(crate) fn edited_children(&self, id: NodeId) -> Option<&[NodeId]> {
         self.extra(id)?.children.as_deref()
     }
 
     /// A mapping's children alternate key and value. An alias has none.
+    #[inline]
     pub(crate) fn children(&self, id: NodeId) -> &[NodeId] {
         self.edited_children(id).unwrap_or_else(|| self.source_children(id))
     }
@@ -237,7 +259,12 @@ impl Document {
     pub(crate) fn children_mut(&mut self, id: NodeId) -> &mut Vec<NodeId> {
         self.touch(id);
         let unedited = self.edited_children(id).is_none();
-        let children = if unedited { self.source_children(id).to_vec() } else { Vec::new() };
+        let mut children = Vec::new();
+        if unedited {
+            // With room for the entry that usually follows.
+            children.reserve(self.source_children(id).len() + 2);
+            children.extend_from_slice(self.source_children(id));
+        }
         self.extra_mut(id).children.get_or_insert(children)
     }
 

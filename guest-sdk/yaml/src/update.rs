@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::align::{Source, align};
+use crate::align::{Source, align, stays_in_place};
 use crate::node::{Entries, equal_by};
 use crate::scalar::differs_between_versions;
 use crate::tree::flag;
@@ -27,15 +27,7 @@ impl NodeMut<'_> {
     /// Applies the differences in data and comments between this node and `new`. Returns whether
     /// there were any.
     pub fn update(&mut self, new: Node<'_>, provenance: Provenance) -> bool {
-        let has_comments = |document: &Document| {
-            document.source.contains('#')
-                || document.extras.iter().any(|e| e.comment.is_some() || e.head_comment.is_some())
-        };
-        // Looking for a `#` costs the whole document, which only an update of all of it is worth.
-        let whole = self.id == self.document.root && new.id == new.document.root;
-        let comments = !self.document.traits.json
-            && !new.document.traits.from_json
-            && (!whole || has_comments(new.document) || has_comments(self.document));
+        let comments = !self.document.traits.json && !new.document.traits.from_json;
         let mut update = Update {
             document: self.document,
             from: new,
@@ -61,10 +53,13 @@ struct Update<'a> {
 
 impl Update<'_> {
     fn node(&mut self, id: NodeId, new: Node<'_>) {
-        if self.comments {
+        if self.has_comments(id, new) {
             self.line_comment(id, new);
         }
         let old = self.document.node(id);
+        if is_same_scalar(old, new) {
+            return;
+        }
         if old.is_alias() && self.is_same(old, new) {
             return;
         }
@@ -80,6 +75,11 @@ impl Update<'_> {
                 }
             }
         }
+    }
+
+    fn has_comments(&self, id: NodeId, new: Node<'_>) -> bool {
+        self.comments
+            && (self.document.may_have_comments(id) || new.document.may_have_comments(new.id))
     }
 
     fn is_same(&self, old: Node<'_>, new: Node<'_>) -> bool {
@@ -99,6 +99,9 @@ impl Update<'_> {
 
     fn mapping(&mut self, id: NodeId, new: Node<'_>) {
         self.document.expand_alias(id);
+        if self.has_same_keys(id, new) {
+            return self.in_step(id, new);
+        }
         let mut entries = Entries::of(new);
         let merges = self.document.raw(id).has(flag::MERGES);
         if merges {
@@ -143,6 +146,28 @@ impl Update<'_> {
         if pairs.len() < present.len() {
             let in_order = !merges && pairs.is_sorted_by_key(|pair| pair.2);
             self.add_entries(id, &entries, &present, in_order);
+        }
+    }
+
+    /// Whether both mappings spell out the same keys, in the same order.
+    fn has_same_keys(&self, id: NodeId, new: Node<'_>) -> bool {
+        let (ours, theirs) = (self.document.children(id), new.document.children(new.target()));
+        let mut keys = ours.iter().zip(theirs).step_by(2);
+        ours.len() == theirs.len()
+            && !self.document.raw(id).has(flag::MERGES)
+            && keys.all(|(ours, theirs)| {
+                is_same_scalar(self.document.node(*ours), new.document.node(*theirs))
+            })
+    }
+
+    /// Updates a collection whose entries all stay where they are.
+    fn in_step(&mut self, id: NodeId, new: Node<'_>) {
+        let (from, stride) = (new.document, self.document.raw(id).stride());
+        for (index, entry) in from.children(new.target()).chunks_exact(stride).enumerate() {
+            let ours = &self.document.children(id)[index * stride..];
+            let (head, value) = (ours[0], ours[stride - 1]);
+            self.head_comment(head, from.node(entry[0]));
+            self.node(value, from.node(entry[stride - 1]));
         }
     }
 
@@ -194,10 +219,11 @@ impl Update<'_> {
 
     fn sequence(&mut self, id: NodeId, new: Node<'_>) {
         self.document.expand_alias(id);
+        if stays_in_place(self.document.node(id), new, |a, b| self.is_same(a, b)) {
+            return self.in_step(id, new);
+        }
         let (old, items) = (self.document.children(id).to_vec(), new.items().collect::<Vec<_>>());
-        let sources = align(&self.document.node(id).items().collect::<Vec<_>>(), &items, |a, b| {
-            self.is_same(a, b)
-        });
+        let sources = align(&self.document.node(id).items().collect::<Vec<_>>(), &items);
         let children: Vec<NodeId> = (sources.iter().zip(&items))
             .map(|(source, item)| match *source {
                 Source::Kept(index) => old[index],
@@ -228,7 +254,7 @@ impl Update<'_> {
     }
 
     fn head_comment(&mut self, id: NodeId, new: Node<'_>) {
-        if !self.comments {
+        if !self.has_comments(id, new) {
             return;
         }
         let comment = new.document.head_comment(new.id);
@@ -260,6 +286,16 @@ impl Update<'_> {
         });
         last_comment(line).and_then(|line| surplus.get(line)).is_some_and(|count| *count > 0)
     }
+}
+
+/// Whether both are scalars, written out, with the same text and the same way of taking a type.
+#[inline]
+fn is_same_scalar(old: Node<'_>, new: Node<'_>) -> bool {
+    let (ours, theirs) = (old.document.raw(old.id), new.document.raw(new.id));
+    (ours.kind, theirs.kind) == (Kind::Scalar, Kind::Scalar)
+        && (ours.flags ^ theirs.flags) & flag::TYPED == 0
+        && (ours.flags | theirs.flags) & flag::ALIAS == 0
+        && old.document.text(old.id) == new.document.text(new.id)
 }
 
 /// What follows a line's last `#`, which is the same wherever the comment stands.

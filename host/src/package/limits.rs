@@ -1,8 +1,11 @@
 //! Caps on what the host parses and holds. `docs/limits.md` lists them.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use krmwasm_yaml::{Document, Node};
+use memchr::memchr_iter;
+use memchr::memmem::Finder;
 
 use crate::error::{Category, Error, Result};
 
@@ -21,6 +24,12 @@ pub struct Budget {
     expanded_values: AtomicUsize,
 }
 
+/// Checks one text on its own before it is parsed.
+pub fn check_text(text: &str) -> Result<()> {
+    // A shorter one is within every limit.
+    if text.len() <= 2 * MAX_RESOURCES { Ok(()) } else { Budget::default().parse(text) }
+}
+
 impl Budget {
     pub fn read(&self, bytes: usize) -> Result<()> {
         check_bytes(add(&self.bytes, bytes))
@@ -32,12 +41,14 @@ impl Budget {
         const PIECE: usize = 1 << 16;
         let bytes = text.as_bytes();
         for (piece, start) in bytes.chunks(PIECE).zip((0..).step_by(PIECE)) {
-            let overlapping = &bytes[start..bytes.len().min(start + PIECE + 2)];
-            check_resources(add(&self.resources, count(overlapping, opens_resource)))?;
+            let opens_resource = |mark: &usize| opens_resource(&bytes[start + mark + 1..]);
+            let marks = OPENINGS.iter().flat_map(|opening| {
+                opening.find_iter(&bytes[start..bytes.len().min(start + PIECE + 1)])
+            });
+            check_resources(add(&self.resources, marks.filter(opens_resource).count()))?;
             // Each entry of a collection needs one of these marks.
-            let is_mark =
-                |[byte]: [u8; 1]| b",[{:-?".iter().fold(false, |any, mark| any | (byte == *mark));
-            check_values(add(&self.values, count(piece, is_mark)))?;
+            let marks = b",[{:-?".iter().map(|mark| memchr_iter(*mark, piece).count());
+            check_values(add(&self.values, marks.sum()))?;
         }
         Ok(())
     }
@@ -50,20 +61,14 @@ impl Budget {
     }
 }
 
-/// Whether a line starts with a list's dash or a document's marker.
-fn opens_resource([before, first, second]: [u8; 3]) -> bool {
-    let is_dash = (first == b'-') & (second <= b' ');
-    ((before == b'\n') | (before == b'\r'))
-        & (is_dash | (((first == b'-') | (first == b'.')) & (second == first)))
-}
+static OPENINGS: LazyLock<[Finder<'_>; 4]> =
+    LazyLock::new(|| ["\n-", "\n.", "\r-", "\r."].map(Finder::new));
 
-/// How many windows of `bytes` fit. Sums of one byte, with no branch, compile to vector instructions.
-fn count<const N: usize>(bytes: &[u8], fits: impl Fn([u8; N]) -> bool) -> usize {
-    let sum = |start: usize| {
-        let run = &bytes[start..bytes.len().min(start + 128 + N - 1)];
-        usize::from(run.array_windows().fold(0_u8, |sum, window| sum + u8::from(fits(*window))))
-    };
-    (0..bytes.len()).step_by(128).map(sum).sum()
+fn opens_resource(line: &[u8]) -> bool {
+    matches!(
+        line,
+        [b'-', b' ' | b'\n' | b'\r', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..]
+    )
 }
 
 fn add(total: &AtomicUsize, amount: usize) -> usize {

@@ -40,8 +40,8 @@ impl<'a> Text<'a> {
 
     /// Decodes a text that is about to be parsed, and that comes from `place`.
     pub fn within_limits(bytes: &'a [u8], place: &Location) -> Result<Self> {
-        let text = Self::decode(bytes)
-            .and_then(|text| Budget::default().parse(&text.content).and(Ok(text)));
+        let text =
+            Self::decode(bytes).and_then(|text| limits::check_text(&text.content).and(Ok(text)));
         text.map_err(|error| error.or_at(Some(place)))
     }
 

@@ -25,7 +25,7 @@ struct Entry {
 pub struct Catalog(Vec<Entry>);
 
 impl Catalog {
-    pub fn is_catalog(resource: Node<'_>) -> bool {
+    pub(crate) fn is_catalog(resource: Node<'_>) -> bool {
         matches!(
             resource.text_at(["kind"]),
             Some("KRMFunctionCatalog" | "Catalog" | "KRMFunctionDefinition")
@@ -49,7 +49,7 @@ impl Catalog {
         catalogs.try_for_each(|catalog| self.add(catalog, &|node| Some(place.of(node))))
     }
 
-    pub fn add(
+    pub(crate) fn add(
         &mut self,
         catalog: Node<'_>,
         place: &dyn Fn(Node<'_>) -> Option<Location>,
@@ -99,11 +99,11 @@ impl Catalog {
         Ok(())
     }
 
-    pub fn extend(&mut self, other: &Self) {
+    pub(crate) fn extend(&mut self, other: &Self) {
         self.0.extend(other.0.iter().cloned());
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 

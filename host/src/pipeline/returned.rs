@@ -22,7 +22,7 @@ pub fn read<T>(stdout: &[u8], mut take: impl FnMut(&ResourceList<'_>) -> Parsed<
                 "the function printed nothing; it must print a ResourceList, with `items: []` to delete everything"
             );
         }
-        Budget::default().parse(text).map_err(too_much)?;
+        limits::check_text(text).map_err(too_much)?;
         ResourceList::read(text, |list| check(&list).map_or_else(|e| Ok(Err(e)), |()| take(&list)))
             .map_err(|error| {
                 Error::from(error).context("the function's output is no valid ResourceList")

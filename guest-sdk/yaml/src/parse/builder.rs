@@ -28,7 +28,7 @@ impl<'a> Builder<'a> {
     pub fn new(document: &'a mut Document) -> Self {
         // A key and a value for each colon, and room for list items and edits.
         let colons = memchr::memchr_iter(b':', document.source.as_bytes()).count();
-        let expected = (2 * colons + 12).min(4096);
+        let expected = (2 * colons + 6).min(4096);
         (document.nodes, document.links) =
             (Vec::with_capacity(expected), Vec::with_capacity(expected));
         (document.texts, document.extras) = Default::default();
@@ -46,7 +46,7 @@ impl<'a> Builder<'a> {
         self.children.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, raw: Raw) -> NodeId {
         let id = self.document.add(raw);
         self.children.push(id);
@@ -54,7 +54,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A scalar whose value stands in the source as it is, inside any quotes.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&mut self, style: Style, span: Span) -> NodeId {
         let quotes = u32::from(matches!(style, Style::Single | Style::Double));
         let shape = match style {
@@ -168,6 +168,7 @@ impl<'a> Builder<'a> {
     /// Call once the root is complete.
     pub fn finish(self) -> Result<(), Error> {
         let Self { document, children: roots, .. } = self;
+        mark_near_hashes(document);
         let stray = |at: Option<&NodeId>, message: &str| {
             let position = at.and_then(|id| document.node(*id).position());
             Err(Error::new(ErrorKind::Syntax, message.to_owned(), position))
@@ -186,6 +187,20 @@ impl<'a> Builder<'a> {
         document.traits.json = is_json(document);
         document.traits.from_json = document.traits.json;
         Ok(())
+    }
+}
+
+/// A comment belongs to the node whose gap it is in, to the entry before, or to a collection around those.
+fn mark_near_hashes(Document { source, nodes, .. }: &mut Document) {
+    let mut next = 0;
+    for hash in memchr::memchr_iter(b'#', source.as_bytes()) {
+        next += nodes[next..].partition_point(|raw| raw.span.gap as usize <= hash);
+        for mut at in next.saturating_sub(3)..next {
+            while let Some(raw) = nodes.get_mut(at).filter(|raw| !raw.has(flag::NEAR_HASH)) {
+                raw.flags |= flag::NEAR_HASH;
+                at = raw.parent as usize;
+            }
+        }
     }
 }
 

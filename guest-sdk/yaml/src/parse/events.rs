@@ -164,8 +164,8 @@ impl<'a> Reader<'a> {
             self.anchors.insert(number, id);
         }
         if opening.tag.is_some() {
-            self.builder.document.extra_mut(id).tag = opening.tag;
-            self.mark(id, flag::TAGGED);
+            let extra = self.builder.document.extra_mut(id);
+            (extra.tag, extra.had_tag) = (opening.tag, true);
         }
     }
 

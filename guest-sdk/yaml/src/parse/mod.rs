@@ -48,11 +48,13 @@ impl Document {
         let mut taken = 0;
         for mut scanned in crate::stream::cut(&text).into_iter().chain([item]) {
             let (source, mut parsed) = (scanned.source.clone(), scanned.clone());
-            if scan::read(&source, Builder::new(&mut scanned)).is_none() {
+            let outcome = events::read(&source, Builder::new(&mut parsed));
+            if outcome.is_ok() && parsed.hides_a_comment() {
+                return Err(format!("a comment's node is not marked in {source:?}"));
+            } else if scan::read(&source, Builder::new(&mut scanned)).is_none() {
                 continue;
             }
-            events::read(&source, Builder::new(&mut parsed))
-                .map_err(|error| format!("only the scanner takes {source:?}: {error}"))?;
+            outcome.map_err(|error| format!("only the scanner takes {source:?}: {error}"))?;
             let (ours, theirs) = (scanned.anatomy(), parsed.anatomy());
             if let Some((ours, theirs)) = ours.zip(theirs).find(|(ours, theirs)| ours != theirs) {
                 return Err(format!("in {source:?}\nscanned {ours}\nparsed  {theirs}"));
@@ -60,6 +62,13 @@ impl Document {
             taken += 1;
         }
         Ok(taken)
+    }
+
+    fn hides_a_comment(&self) -> bool {
+        self.subtree(self.root).any(|id| {
+            self.comment(id) != self.find_comment(id)
+                || self.head_comment(id) != self.find_head_comment(id)
+        })
     }
 
     /// All that a reader decides, but for where a scalar's text is stored.

@@ -166,7 +166,7 @@ impl Scanner<'_> {
     }
 
     /// Adds a key, passes its `:`, and returns the opening of its value.
-    #[inline]
+    #[inline(always)]
     fn key(&mut self, key: Word) -> Option<Span> {
         let slot = key.colon.filter(|colon| colon - key.start < LONGEST_KEY)? + 1;
         self.add(key, Span::opening(self.cursor, key.start, key.start))?;
@@ -174,7 +174,7 @@ impl Scanner<'_> {
         Some(Span::opening(key.end, slot, slot))
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, word: Word, span: Span) -> Option<()> {
         if word.is_verbatim {
             self.builder.scalar(word.style, span.holding(word.start..word.end));
