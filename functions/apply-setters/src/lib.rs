@@ -1,5 +1,5 @@
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use krmwasm_function_field_types::{FieldTypes, stays_string};
 use krmwasm_function_setter_patterns::{Pattern, marked_fields, parse_list};
@@ -15,7 +15,7 @@ krmwasm_sdk::describe! {
     versions: ["v0.1.0", "v0.1.1", "v0.2.0", "v0.2.1", "v0.2.2", "v0.2.3", "v0.2.4", "v0.3.0"],
 }
 
-struct ApplySetters(HashMap<String, String>);
+struct ApplySetters(BTreeMap<String, String>);
 
 enum NewValue {
     Text(String),

@@ -231,30 +231,32 @@ impl Resource {
         if !root.is_mapping() {
             return Some((root, format!("a resource must be a mapping, not {}", root.type_name())));
         }
-        let lacks = |path: &[&str]| root.text_at(path).is_none_or(str::is_empty);
-        if let Some(key) = ["apiVersion", "kind"].into_iter().find(|key| lacks(&[key])) {
+        let lacks = |node: Option<Node<'_>>| {
+            node.is_none_or(|node| node.is_null() || node.text().is_none_or(str::is_empty))
+        };
+        if let Some(key) = ["apiVersion", "kind"].into_iter().find(|key| lacks(root.get(*key))) {
             return Some((root, format!("this resource has no `{key}`")));
         }
-        let sections = [root.get("metadata"), root.at(["metadata", "annotations"])];
+        let metadata = root.get("metadata");
+        let sections = [metadata, metadata.and_then(|metadata| metadata.get("annotations"))];
         if let Some(node) = sections.into_iter().flatten().find(|n| !n.is_mapping() && !n.is_null())
         {
             let key = node.key().unwrap_or_default();
             return Some((node, format!("`{key}` must be a mapping, not {}", node.type_name())));
         }
-        if root.get("items").is_some() && lacks(&["metadata", "name"]) {
-            return Some((
-                root,
-                "this is a list of resources; make each of its `items` a document of its own"
-                    .into(),
-            ));
+        if !lacks(metadata.and_then(|metadata| metadata.get("name"))) {
+            return None;
+        } else if root.get("items").is_some() {
+            let advice =
+                "this is a list of resources; make each of its `items` a document of its own";
+            return Some((root, advice.into()));
         }
         let is_kustomization = root.text_at(["kind"]) == Some("Kustomization")
             || root
                 .text_at(["apiVersion"])
                 .is_some_and(|v| v.starts_with("kustomize.config.k8s.io/"));
-        (lacks(&["metadata", "name"]) && !is_kustomization).then(|| {
-            (root.get("metadata").unwrap_or(root), "this resource has no `metadata.name`".into())
-        })
+        (!is_kustomization)
+            .then(|| (metadata.unwrap_or(root), "this resource has no `metadata.name`".into()))
     }
 }
 

@@ -7,11 +7,14 @@ use crate::tree::flag;
 use crate::{Document, Kind, NodeId};
 
 impl Document {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_merge_key(&self, key: NodeId) -> bool {
-        let raw = self.raw(key);
-        let is_unquoted = || raw.has(flag::TYPED) || self.tag(key) == Some("!!merge");
-        raw.len == 2 && self.text(key) == "<<" && is_unquoted()
+        self.raw(key).len == 2 && self.is_unquoted_merge(key)
+    }
+
+    fn is_unquoted_merge(&self, key: NodeId) -> bool {
+        self.text(key) == "<<"
+            && (self.raw(key).has(flag::TYPED) || self.tag(key) == Some("!!merge"))
     }
 
     /// The mappings that a `<<` names, the one that wins first.
@@ -21,6 +24,7 @@ impl Document {
     }
 
     /// The value under a key that the mapping spells out itself.
+    #[inline]
     pub(crate) fn own_value(&self, mapping: NodeId, key: &str) -> Option<NodeId> {
         let mut entries = self.children(mapping).as_chunks::<2>().0.iter();
         let entry = entries.find(|[own, _]| self.has_text(*own, key) && !self.is_merge_key(*own));
@@ -38,7 +42,9 @@ impl Document {
     }
 
     pub(crate) fn lookup(&self, mapping: NodeId, key: &str) -> Option<NodeId> {
-        self.own_value(mapping, key).or_else(|| self.inherited_value(mapping, key))
+        let merges = self.raw(mapping).has(flag::MERGES);
+        self.own_value(mapping, key)
+            .or_else(|| merges.then(|| self.inherited_value(mapping, key))?)
     }
 
     /// A mapping's keys and values, with what `<<` brings in standing in its place.

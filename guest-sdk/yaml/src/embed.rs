@@ -6,6 +6,7 @@ use crate::document::Frame;
 use crate::lines::{column, leading_spaces, skip_trivia};
 use crate::print::{self, Ending};
 use crate::tree::{Shape, Style};
+use crate::words::find_any;
 use crate::{Document, Stream};
 
 impl Document {
@@ -33,7 +34,7 @@ impl Document {
     }
 
     fn write_indented(&self, first_prefix: &str, out: &mut String) {
-        let mut text = String::with_capacity(self.source.len() + 256);
+        let mut text = String::with_capacity(self.source.len() + 512);
         // JSON may hold what a YAML reader refuses, and directives cannot be nested.
         let has_directive = self.source[skip_trivia(&self.source, 0)..].starts_with('%');
         if self.traits.json || has_directive {
@@ -42,12 +43,13 @@ impl Document {
             print::print(self, self.body(), Ending::LineBreak, &mut text);
         }
         let mut start = 0;
-        for (i, end) in memchr::memchr_iter(b'\n', text.as_bytes()).enumerate() {
+        while start < text.len() {
+            let (is_first, end) = (start == 0, find_any(text.as_bytes(), start, [b'\n']));
             let line = &text[std::mem::replace(&mut start, end + 1)..end];
             let line = line.strip_suffix('\r').unwrap_or(line);
-            match (i, line) {
-                (0, "") => out.push_str(first_prefix.trim_end()),
-                (0, _) => out.push_str(first_prefix),
+            match (is_first, line) {
+                (true, "") => out.push_str(first_prefix.trim_end()),
+                (true, _) => out.push_str(first_prefix),
                 (_, "") => {}
                 _ => out.push_str("  "),
             }

@@ -40,6 +40,7 @@ mod ser;
 mod stream;
 mod tree;
 mod update;
+mod words;
 
 pub use document::Document;
 pub use edit::NodeMut;

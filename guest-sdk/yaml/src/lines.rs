@@ -69,17 +69,9 @@ pub(crate) fn starts_line(source: &str, at: usize) -> bool {
 
 /// The start of each line after the first that does not open with a space.
 pub fn unindented_lines(text: &str) -> impl Iterator<Item = usize> {
-    const STRIDE: usize = 32;
     let (bytes, mut at) = (text.as_bytes(), 0);
-    let is_start = |before: u8, byte: u8| (before == b'\n') & (byte != b' ');
     std::iter::from_fn(move || {
-        // Most lines are indented. Without an early exit, this is compiled to vector instructions.
-        while let Some(window) = bytes.get(at..)?.first_chunk::<{ STRIDE + 1 }>()
-            && !(0..STRIDE).fold(false, |any, i| any | is_start(window[i], window[i + 1]))
-        {
-            at += STRIDE;
-        }
-        at += 1 + bytes[at..].windows(2).position(|pair| is_start(pair[0], pair[1]))?;
+        at = crate::words::next_unindented(bytes, at)?;
         Some(at)
     })
 }

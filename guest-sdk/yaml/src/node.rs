@@ -101,6 +101,7 @@ impl<'a> Node<'a> {
     }
 
     /// A mapping's value under a key, or a list's item at an index.
+    #[inline]
     pub fn get<'s>(self, segment: impl Into<Segment<'s>>) -> Option<Self> {
         let (document, target) = (self.document, self.target());
         let id = match (segment.into(), self.kind()) {
@@ -150,6 +151,25 @@ impl<'a> Node<'a> {
             pending.extend(document.children(id).iter().rev().step_by(document.raw(id).stride()));
             Some(document.node(id))
         })
+    }
+
+    /// Those of the [`descendants`](Self::descendants) that have a [`comment`](Self::comment).
+    pub fn commented(self) -> Vec<Self> {
+        let mut found = Vec::new();
+        self.add_commented(&mut found);
+        found
+    }
+
+    fn add_commented(self, found: &mut Vec<Self>) {
+        let (document, stride) = (self.document, self.document.raw(self.id).stride());
+        found.extend(self.comment().map(|_| self));
+        for entry in document.children(self.id).chunks_exact(stride) {
+            let raw = document.raw(entry[stride - 1]);
+            // All that is around a comment in the source is marked, and all that an edit made is new.
+            if raw.has(flag::NEAR_HASH | flag::DIRTY) || raw.shape == Shape::New {
+                document.node(entry[stride - 1]).add_commented(found);
+            }
+        }
     }
 
     /// The collection in which this node is written.

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 /// One step into a document.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Segment<'a> {
     /// A key of a mapping, taken literally: dots need no escaping.
     Key(Cow<'a, str>),
@@ -50,7 +50,7 @@ impl<'a> From<&'a Segment<'_>> for Segment<'a> {
 }
 
 /// The way from a document's root to a node. Prints as `spec.ports[0].name`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Path(Vec<Segment<'static>>);
 
 impl Path {

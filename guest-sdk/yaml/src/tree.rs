@@ -1,6 +1,6 @@
 //! The flat node array behind a document.
 
-use crate::Document;
+use crate::{Document, words};
 
 /// Names a node within its [`Document`]. It stays valid across edits of that document, and means
 /// nothing in another.
@@ -224,11 +224,21 @@ impl Document {
         store.get(raw.range()).filter(|_| raw.kind == Kind::Scalar).unwrap_or_default()
     }
 
-    /// Most texts differ in length, which is known without reading them.
-    #[inline]
-    pub(crate) fn has_text(&self, id: NodeId, text: &str) -> bool {
-        let raw = self.raw(id);
-        (raw.len as usize == text.len() || raw.has(flag::ALIAS)) && self.text(id) == text
+    /// The bytes of a scalar that is no alias.
+    #[inline(always)]
+    pub(crate) fn bytes_of(&self, raw: &Raw) -> &[u8] {
+        let store = if raw.has(flag::OWNED) { &*self.texts } else { &*self.source };
+        store.as_bytes().get(raw.range()).unwrap_or_default()
+    }
+
+    /// Whether a key has this text. Most differ in length, which is known without reading them.
+    #[inline(always)]
+    pub(crate) fn has_text(&self, key: NodeId, text: &str) -> bool {
+        let raw = self.raw(key);
+        if raw.has(flag::ALIAS) {
+            return self.text(key) == text;
+        }
+        raw.len as usize == text.len() && words::same(self.bytes_of(raw), text.as_bytes())
     }
 
     pub(crate) fn store_text(&mut self, id: NodeId, text: &str) {

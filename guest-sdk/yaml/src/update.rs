@@ -289,13 +289,13 @@ impl Update<'_> {
 }
 
 /// Whether both are scalars, written out, with the same text and the same way of taking a type.
-#[inline]
+#[inline(always)]
 fn is_same_scalar(old: Node<'_>, new: Node<'_>) -> bool {
     let (ours, theirs) = (old.document.raw(old.id), new.document.raw(new.id));
     (ours.kind, theirs.kind) == (Kind::Scalar, Kind::Scalar)
         && (ours.flags ^ theirs.flags) & flag::TYPED == 0
         && (ours.flags | theirs.flags) & flag::ALIAS == 0
-        && old.document.text(old.id) == new.document.text(new.id)
+        && crate::words::same(old.document.bytes_of(ours), new.document.bytes_of(theirs))
 }
 
 /// What follows a line's last `#`, which is the same wherever the comment stands.

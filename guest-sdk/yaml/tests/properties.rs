@@ -168,6 +168,22 @@ fn a_trip_through_a_list_or_another_library_changes_nothing() {
 }
 
 #[test]
+fn commented_nodes_are_the_descendants_with_a_comment() {
+    for_each_document(|rng, text| {
+        let mut document = parse(text);
+        let mut data = document.root().to_value();
+        edit(rng, &mut data, &mut document);
+        for document in [Document::from_node(document.root()), document] {
+            let all = document.root().descendants().filter(|node| node.comment().is_some());
+            assert!(
+                all.map(Node::id).eq(document.root().commented().into_iter().map(Node::id)),
+                "{text}"
+            );
+        }
+    });
+}
+
+#[test]
 fn changing_a_scalar_leaves_all_other_bytes() {
     let is_word =
         |node: &Node<'_>| node.as_str().is_some_and(|s| s.starts_with("word")) && !node.is_alias();

@@ -8,7 +8,7 @@ use wasmtime::{Enabled, PoolingAllocationConfig};
 use crate::{Limit, Stop};
 
 /// Of each memory, what is cleared in place instead of being given back to the system.
-const RESIDENT_BYTES: usize = 4 << 20;
+const RESIDENT_BYTES: usize = 16 << 20;
 /// Compilers make one.
 const TABLES_PER_MODULE: u32 = 8;
 /// Above what `Limits` allows for any memory that WebAssembly can address.
@@ -17,7 +17,7 @@ const TABLE_ELEMENTS: usize = 4 << 20;
 const GLANCE: Duration = Duration::from_millis(20);
 
 /// How many guests may run at once. Each takes 4 GiB of address space.
-pub(crate) const SLOTS: u32 = 64;
+pub(crate) const SLOTS: u32 = 32;
 
 pub(crate) fn config() -> PoolingAllocationConfig {
     let mut pool = PoolingAllocationConfig::new();
@@ -30,7 +30,7 @@ pub(crate) fn config() -> PoolingAllocationConfig {
         .max_memory_size(1 << 32)
         .max_core_instance_size(1 << 30)
         .linear_memory_keep_resident(RESIDENT_BYTES)
-        .table_keep_resident(RESIDENT_BYTES)
+        .table_keep_resident(1 << 20)
         .pagemap_scan(Enabled::Auto);
     pool
 }

@@ -14,6 +14,8 @@
 
 mod table;
 
+use std::cell::RefCell;
+
 use serde_json::Value;
 use table::Table;
 
@@ -30,8 +32,26 @@ pub struct Kind {
 
 /// Finds a kind, such as `kind("apps/v1", "Deployment")`.
 pub fn kind(api_version: &str, kind: &str) -> Option<Kind> {
-    let (definition_name, scope) = KINDS.get(&format!("{api_version} {kind}"))?.split_once('\t')?;
-    Some(Kind { definition_name, namespaced: scope == "Namespaced" })
+    thread_local! {
+        /// This is asked for each resource, and a package has few kinds.
+        static RECENT: RefCell<Vec<(String, String, Option<Kind>)>> = const { RefCell::new(Vec::new()) };
+    }
+    RECENT.with_borrow_mut(|recent| {
+        if let Some((.., known)) =
+            recent.iter().find(|(version, own, _)| own == kind && version == api_version)
+        {
+            return *known;
+        }
+        let line =
+            KINDS.get(&format!("{api_version} {kind}")).and_then(|line| line.split_once('\t'));
+        let found = line.map(|(definition_name, scope)| Kind {
+            definition_name,
+            namespaced: scope == "Namespaced",
+        });
+        recent.truncate(31);
+        recent.push((api_version.into(), kind.into(), found));
+        found
+    })
 }
 
 /// Decodes a definition, such as `io.k8s.api.apps.v1.Deployment`.

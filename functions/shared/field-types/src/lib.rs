@@ -2,10 +2,10 @@
 //!
 //! Configs hold only text, so `3` may be meant as a number of replicas or as a label.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use krmwasm_function_core_schemas as core_schemas;
-use krmwasm_sdk::yaml::{Document, Node, NodeId, Scalar, Segment, Value};
+use krmwasm_sdk::yaml::{Document, Node, NodeId, Path, Scalar, Segment, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -17,6 +17,8 @@ enum Type {
 #[derive(Default)]
 pub struct FieldTypes {
     definitions: HashMap<String, Value>,
+    /// By a kind's definition and a field's path. The same fields are set in many resources.
+    known: BTreeMap<(&'static str, Path), Option<Type>>,
 }
 
 impl FieldTypes {
@@ -59,9 +61,15 @@ impl FieldTypes {
     fn type_of(&mut self, document: &Document, field: NodeId) -> Option<Type> {
         let (root, path) = (document.root(), document.node(field).path());
         let kind = root.text_at(["apiVersion"]).zip(root.text_at(["kind"]));
-        kind.and_then(|(api_version, kind)| core_schemas::kind(api_version, kind))
-            .and_then(|kind| self.type_in(kind.definition_name, path.segments()))
-            .or_else(|| is_string_by_convention(path.segments()).then_some(Type::String))
+        let kind = kind.and_then(|(api_version, kind)| core_schemas::kind(api_version, kind));
+        let key = (kind.map_or("", |kind| kind.definition_name), path);
+        if let Some(known) = self.known.get(&key) {
+            return *known;
+        }
+        let by_convention = || is_string_by_convention(key.1.segments()).then_some(Type::String);
+        let found = self.type_in(key.0, key.1.segments()).or_else(by_convention);
+        self.known.insert(key, found);
+        found
     }
 
     fn type_in(&mut self, definition: &str, mut path: &[Segment<'_>]) -> Option<Type> {

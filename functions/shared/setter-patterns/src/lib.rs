@@ -16,7 +16,7 @@ pub struct Pattern<'a>(&'a str);
 
 /// The scalars and lists of a resource that have a setter comment, in order.
 pub fn marked_fields(resource: &Resource) -> impl Iterator<Item = (Node<'_>, Pattern<'_>)> {
-    resource.root().descendants().filter_map(|field| Some((field, Pattern::of(field)?)))
+    resource.root().commented().into_iter().filter_map(|field| Some((field, Pattern::of(field)?)))
 }
 
 /// The list that a setter's value spells in YAML, if it spells one.

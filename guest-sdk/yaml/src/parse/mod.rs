@@ -7,7 +7,6 @@ mod builder;
 mod decode;
 mod events;
 mod scan;
-mod words;
 
 use builder::Builder;
 pub use builder::MAX_DEPTH;

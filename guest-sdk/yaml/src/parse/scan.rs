@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use super::words::{find_any, has_only_usual_characters, skip_spaces};
 use super::{Builder, header_end};
 use crate::Kind;
 use crate::lines::next_line;
 use crate::tree::{Span, Style};
+use crate::words::{find_any, has_only_usual_characters, skip_spaces};
 
 /// YAML allows a key without `?` only up to 1024 characters.
 const LONGEST_KEY: usize = 1000;
@@ -89,9 +89,24 @@ impl Scanner<'_> {
     }
 
     /// Ends a token at `end`, and finds the next one.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, end: usize) -> Option<()> {
         let mut at = end;
+        if self.bytes.get(at) == Some(&b'\n') {
+            self.line = at + 1;
+            at = skip_spaces(self.bytes, at + 1);
+        } else if self.bytes.get(at) == Some(&b' ') {
+            at += 1;
+        }
+        if matches!(self.bytes.get(at), Some(b'\n' | b' ' | b'#')) {
+            at = self.skip_trivia(at, end)?;
+        }
+        (self.cursor, self.at) = (end, at);
+        Some(())
+    }
+
+    /// A comment must not touch the token that ends at `end`.
+    fn skip_trivia(&mut self, mut at: usize, end: usize) -> Option<usize> {
         loop {
             at = match self.bytes.get(at) {
                 Some(b'\n') => {
@@ -101,14 +116,13 @@ impl Scanner<'_> {
                 Some(b' ') => at + 1,
                 Some(b'#') if at == end && at != self.line => return None,
                 Some(b'#') => find_any(self.bytes, at, [b'\n']),
-                _ => break,
+                _ => return Some(at),
             };
         }
-        (self.cursor, self.at) = (end, at);
-        Some(())
     }
 
     /// The value that `span` opens, whose lines must be indented by `least`.
+    #[inline(always)]
     fn block_node(&mut self, span: Span, least: usize, after: After) -> Option<()> {
         let may_nest = self.is_on_new_line() || after == After::Dash;
         // A list may stand in the column of its key.
@@ -186,7 +200,7 @@ impl Scanner<'_> {
     }
 
     /// Adds a value in a block, with the further lines that it is folded over.
-    #[inline]
+    #[inline(always)]
     fn block_word(&mut self, mut word: Word, span: Span, least: usize) -> Option<()> {
         self.advance(word.end)?;
         while word.style == Style::Plain && !self.is_over() && self.column() >= least {
