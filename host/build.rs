@@ -33,14 +33,14 @@ fn main() -> Result<()> {
         writeln!(source, "static {constant}: Bundle = {};", bundle(name, &wasm, &out)?)?;
         for (name, section) in functions(&wasm)? {
             let fields = format!("name: {name:?}, bundle: &{constant}, section: {section:?}");
-            builtins.insert(name.to_owned(), format!("Builtin {{ {fields} }},"));
+            builtins.insert(
+                name.to_owned(),
+                format!("Builtin {{ {fields}, metadata: OnceLock::new() }},"),
+            );
         }
     }
-    writeln!(
-        source,
-        "static BUILTINS: &[Builtin] = &[{}];",
-        builtins.into_values().collect::<String>()
-    )?;
+    let (count, table) = (builtins.len(), builtins.into_values().collect::<String>());
+    writeln!(source, "static BUILTINS: [Builtin; {count}] = [{table}];")?;
     write_if_changed(&out.join("builtins.rs"), source.as_bytes())
 }
 
@@ -75,7 +75,7 @@ fn build_wasm(workspace: &Path, out: &Path) -> Result<PathBuf> {
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo
         .current_dir(workspace)
-        .args(["build", "--locked", "--package=krmwasm-bundles", "--profile=guest", "--timings"])
+        .args(["build", "--locked", "--package=krmwasm-bundles", "--profile=guest"])
         .args(["--target", WASM_TARGET])
         .env("CARGO_TARGET_DIR", &target_dir)
         .env("CARGO_BUILD_BUILD_DIR", &target_dir)

@@ -25,7 +25,7 @@
 //!
 //! Data flows one way: `package` loads a snapshot, `pipeline` plans and runs the steps with the
 //! functions that `resolve` finds, and `report` describes the outcome. `engine` joins them.
-#![warn(missing_docs)]
+#![warn(missing_docs, clippy::exit, clippy::print_stderr, clippy::print_stdout)]
 
 mod author;
 #[doc(hidden)]

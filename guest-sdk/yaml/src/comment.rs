@@ -22,18 +22,15 @@ impl Document {
     pub(crate) fn comment_place(&self, id: NodeId) -> Option<Range<usize>> {
         let (raw, source) = (self.raw(id), &*self.source);
         let after_key =
-            || self.line_tail(raw.span.properties_end as usize).filter(|_| id != self.root);
+            || self.line_tail(self.span(id).properties_end as usize).filter(|_| id != self.root);
         match raw.shape {
             Shape::New => None,
             Shape::Empty | Shape::BlockCollection => after_key(),
-            Shape::BlockScalar => {
-                self.line_tail(parse::header_end(source, raw.span.start as usize))
-            }
+            Shape::BlockScalar => self.line_tail(parse::header_end(source, raw.start as usize)),
             Shape::Inline => {
-                let next = skip_blanks(source, raw.span.end as usize);
+                let next = skip_blanks(source, raw.end as usize);
                 let has_comma = source.as_bytes().get(next) == Some(&b',');
-                let after =
-                    self.line_tail(if has_comma { next + 1 } else { raw.span.end as usize });
+                let after = self.line_tail(if has_comma { next + 1 } else { raw.end as usize });
                 let is_used = |place: &Range<usize>| source[place.clone()].contains('#');
                 match after {
                     Some(place) if is_used(&place) => Some(place),
@@ -75,7 +72,7 @@ impl Document {
     /// Where the comment lines above a key or list item start: at their first `#`, or else at the
     /// entry itself. Deeper comments belong to the entry before.
     pub(crate) fn head_start(&self, id: NodeId) -> usize {
-        let (span, source) = (self.raw(id).span, &*self.source);
+        let (span, source) = (self.span(id), &*self.source);
         let (gap, lead) = (span.gap as usize, span.lead as usize);
         let Some(first_hash) =
             source.get(gap..lead).and_then(|between| between.bytes().position(|b| b == b'#'))
@@ -108,8 +105,8 @@ impl Document {
         if let Some(edited) = self.extra(id).and_then(|extra| extra.head_comment.as_deref()) {
             return edited.into();
         }
-        let raw = self.raw(id);
-        let text = self.source.get(self.head_start(id)..raw.span.lead as usize).unwrap_or_default();
+        let text =
+            self.source.get(self.head_start(id)..self.span(id).lead as usize).unwrap_or_default();
         if text.is_empty() {
             return "".into();
         }
@@ -126,7 +123,7 @@ impl Document {
             return;
         }
         let raw = *self.raw(id);
-        let header_may_move = self.traits.unterminated == Some(raw.span.start);
+        let header_may_move = self.traits.unterminated == Some(raw.start);
         if raw.shape != Shape::New && (header_may_move || self.comment_place(id).is_none()) {
             if id == self.root {
                 return;

@@ -177,6 +177,12 @@ impl Document {
         Self { source, frame, nodes, links, texts, extras, milestones: OnceLock::new(), ..*self }
     }
 
+    /// The document as it was parsed, if it was.
+    pub fn unedited(&self) -> Option<Self> {
+        let unparsed = Self::with_source(self.source.clone(), self.first_line, self.frame.clone());
+        parse::parse(unparsed).ok().filter(|_| !self.source.is_empty())
+    }
+
     /// The data as indented JSON, with a final line break.
     pub fn to_json(&self) -> String {
         let mut copy = Self::from_node(self.root());

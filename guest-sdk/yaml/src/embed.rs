@@ -70,7 +70,7 @@ impl Document {
     fn dedented(&self) -> Option<Self> {
         let root = self.raw(self.root);
         let indent = match (root.shape, root.style) {
-            (Shape::BlockCollection, _) => column(&self.source, root.span.start as usize),
+            (Shape::BlockCollection, _) => column(&self.source, root.start as usize),
             (_, Style::Flow) if !self.traits.json => 2,
             _ => return None,
         };

@@ -216,9 +216,9 @@ impl<'a> Node<'a> {
             Shape::New => return None,
             Shape::BlockCollection | Shape::Empty => match self.key_node() {
                 Some(key) if key.id != self.id => return key.position(),
-                _ => raw.span.start as usize,
+                _ => raw.start as usize,
             },
-            Shape::Inline | Shape::BlockScalar => raw.span.start as usize,
+            Shape::Inline | Shape::BlockScalar => raw.start as usize,
         };
         Some(self.document.position_of(at))
     }

@@ -103,8 +103,7 @@ impl Printer<'_> {
         }
         let (early, late) = match comment {
             Some(place)
-                if place.start < raw.span.end as usize
-                    && (raw.kind != Kind::Scalar || rewrites) =>
+                if place.start < raw.end as usize && (raw.kind != Kind::Scalar || rewrites) =>
             {
                 (Some(place), None)
             }
@@ -141,9 +140,8 @@ impl Printer<'_> {
                 .extra(*id)
                 .is_some_and(|extra| extra.comment.is_some() || extra.head_comment.is_some())
         };
-        let gaps =
-            originals.iter().map(|id| document.raw(*id).span).map(|span| span.gap..span.start);
-        let tail = originals.last().map(|id| document.raw(*id).span.end..raw.span.end);
+        let gaps = originals.iter().map(|id| document.span(*id)).map(|span| span.gap..span.start);
+        let tail = originals.last().map(|id| document.raw(*id).end..raw.end);
         let has_comment =
             |gap: Range<u32>| self.source[gap.start as usize..gap.end as usize].contains('#');
         children.iter().all(is_new)
@@ -164,9 +162,9 @@ impl Printer<'_> {
     /// Replaces just the node's own text.
     fn rewrite_inline(&mut self, id: NodeId, indent: usize) {
         let (document, raw) = (self.document, self.document.raw(id));
-        let start = raw.span.start as usize;
+        let start = raw.start as usize;
         if self.has_tag(id) {
-            self.copy_to(skip_trivia(self.source, raw.span.slot as usize));
+            self.copy_to(skip_trivia(self.source, document.span(id).slot as usize));
             self.render.properties(id, "", " ");
         } else {
             self.copy_to(start);
@@ -177,18 +175,18 @@ impl Printer<'_> {
                 self.render.out.push(' ');
             }
         }
-        let first = document.source_children(id).first().map(|id| document.raw(*id));
-        let spread = match first.filter(|first| first.shape != Shape::New) {
-            Some(first) => starts_line(self.source, first.span.lead as usize),
+        let first = document.source_children(id).first();
+        let spread = match first.filter(|first| document.raw(**first).shape != Shape::New) {
+            Some(first) => starts_line(self.source, document.span(*first).lead as usize),
             None => self.render.is_pretty_json(),
         };
         self.render.inline(id, indent, document.in_flow(id), spread);
-        self.cursor = raw.span.end as usize;
+        self.cursor = raw.end as usize;
     }
 
     /// Replaces everything from the node's `:` or `-` to the end of its last line.
     fn rewrite_lines(&mut self, id: NodeId, indent: usize, after: After) {
-        let span = self.document.raw(id).span;
+        let span = self.document.span(id);
         let end = next_line(self.source, span.end as usize);
         self.render.block_scalars = self.entry_end(id, indent) == end;
         if id == self.document.root && matches!(self.document.frame, Frame::File { .. }) {
@@ -208,7 +206,7 @@ impl Printer<'_> {
 
     /// The start of the line after a value and after the deeper comments that trail it.
     fn entry_end(&self, value: NodeId, indent: usize) -> usize {
-        let mut end = next_line(self.source, self.document.raw(value).span.end as usize);
+        let mut end = next_line(self.source, self.document.raw(value).end as usize);
         let mut at = end;
         while at < self.source.len() {
             let line = lines::rest_of_line(self.source, at);
@@ -226,7 +224,7 @@ impl Printer<'_> {
 
     fn block_entries(&mut self, id: NodeId) {
         let (document, raw) = (self.document, self.document.raw(id));
-        let indent = column(self.source, raw.span.start as usize);
+        let indent = column(self.source, raw.start as usize);
         let is_new = |entry: &&[NodeId]| document.raw(entry[0]).shape == Shape::New;
         let mut current = document.children(id).chunks_exact(raw.stride()).peekable();
         for original in document.source_children(id).chunks_exact(raw.stride()) {
@@ -254,7 +252,7 @@ impl Printer<'_> {
     /// An entry starts with its comments, except that those at the top of a document stay there.
     fn entry_start(&self, id: NodeId) -> usize {
         if self.document.is_first_entry(id) {
-            self.document.raw(id).span.lead as usize
+            self.document.span(id).lead as usize
         } else {
             self.document.head_start(id)
         }
@@ -272,7 +270,7 @@ impl Printer<'_> {
                 lines::pad(self.render.out, indent);
             }
             self.render.head_comment(entry[0], indent);
-            self.cursor = document.raw(entry[0]).span.lead as usize;
+            self.cursor = document.span(entry[0]).lead as usize;
         }
         if let [key, value] = *entry {
             self.key(key);
@@ -286,10 +284,10 @@ impl Printer<'_> {
     fn key(&mut self, id: NodeId) {
         let raw = self.document.raw(id);
         if raw.has(flag::REWRITE) {
-            self.copy_to(raw.span.start as usize);
+            self.copy_to(raw.start as usize);
             self.joining = false;
             self.render.inline(id, 0, true, false);
-            self.cursor = raw.span.end as usize;
+            self.cursor = raw.end as usize;
         }
     }
 
@@ -310,8 +308,8 @@ impl Printer<'_> {
     fn flow_entries(&mut self, id: NodeId, outer_indent: usize) {
         let (document, raw) = (self.document, self.document.raw(id));
         let originals: Vec<_> = document.source_children(id).chunks_exact(raw.stride()).collect();
-        let lead = |entry: &[NodeId]| document.raw(entry[0]).span.lead as usize;
-        let end = |entry: &[NodeId]| document.raw(entry[entry.len() - 1]).span.end as usize;
+        let lead = |entry: &[NodeId]| document.span(entry[0]).lead as usize;
+        let end = |entry: &[NodeId]| document.raw(entry[entry.len() - 1]).end as usize;
         let Some(&last) = originals.last() else { return };
         let spread = starts_line(self.source, lead(last));
         let indent = if spread { column(self.source, lead(last)) } else { outer_indent };

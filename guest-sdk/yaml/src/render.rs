@@ -326,11 +326,11 @@ fn manner_of(document: &Document) -> Manner {
     let mut manner = Manner { mapping: 2, sequence: 0, pretty: true, tabs: false, tight: false };
     if document.raw(document.root).shape == Shape::Inline {
         if let [first, rest @ ..] = document.source_children(document.root) {
-            let lead = document.raw(*first).span.lead as usize;
+            let lead = document.span(*first).lead as usize;
             manner.pretty = lines::starts_line(source, lead);
             manner.tabs = source[..lead].ends_with('\t');
             manner.mapping = if manner.pretty { column(source, lead).clamp(1, 8) } else { 2 };
-            let value = rest.first().map(|value| document.raw(*value).span);
+            let value = rest.first().map(|value| document.span(*value));
             manner.tight = value.is_some_and(|span| span.slot == span.start) && !manner.pretty;
         }
         return manner;
@@ -339,10 +339,10 @@ fn manner_of(document: &Document) -> Manner {
         document.nodes.iter().find_map(|raw| {
             let parent = document.raw(NodeId(raw.parent));
             let is_nested = raw.shape == Shape::BlockCollection && raw.kind == kind;
-            let on_own_line = || lines::starts_line(source, raw.span.start as usize);
+            let on_own_line = || lines::starts_line(source, raw.start as usize);
             let columns = |at: u32| column(source, at as usize);
             (is_nested && parent.kind == Kind::Mapping && !raw.has(flag::REWRITE) && on_own_line())
-                .then(|| columns(raw.span.start).saturating_sub(columns(parent.span.start)).min(8))
+                .then(|| columns(raw.start).saturating_sub(columns(parent.start)).min(8))
         })
     };
     manner.mapping = step_of(Kind::Mapping).unwrap_or(2).max(1);

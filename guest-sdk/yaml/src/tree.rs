@@ -45,7 +45,7 @@ pub(crate) enum Shape {
 }
 
 /// Byte offsets of a node in the source, in ascending order.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Span {
     /// The end of the token before.
     pub gap: u32,
@@ -104,14 +104,20 @@ pub(crate) struct Raw {
     pub len: u32,
     /// An index into `Document::extras`.
     pub extra: u32,
-    pub span: Span,
+    pub start: u32,
+    pub end: u32,
+    /// How far before `start` the rest of the [`Span`] lies, or else `FAR`. Nodes are most of a run's
+    /// memory, and this way two fit in a cache line.
+    pub before: [u8; 4],
 }
+
+/// The span is in `Extra::far`.
+const FAR: [u8; 4] = [u8::MAX; 4];
 
 impl Raw {
     #[inline]
     pub fn new(kind: Kind, style: Style, parent: u32) -> Self {
-        let (shape, span) = (Shape::New, Span::default());
-        Self { kind, style, shape, flags: 0, parent, first: 0, len: 0, extra: NONE, span }
+        Self { kind, style, parent, flags: 0, ..NULL }
     }
 
     #[inline]
@@ -141,10 +147,11 @@ pub(crate) struct Extra {
     pub tag: Option<Box<str>>,
     /// The source has a tag on this node.
     pub had_tag: bool,
+    pub far: Option<Box<Span>>,
 }
 
 /// What an id from another document reads as.
-static NULL: Raw = Raw {
+const NULL: Raw = Raw {
     kind: Kind::Scalar,
     style: Style::Plain,
     shape: Shape::New,
@@ -153,7 +160,9 @@ static NULL: Raw = Raw {
     first: 0,
     len: 0,
     extra: NONE,
-    span: Span { gap: 0, lead: 0, slot: 0, properties_end: 0, start: 0, end: 0 },
+    start: 0,
+    end: 0,
+    before: [0; 4],
 };
 
 impl Document {
@@ -174,6 +183,32 @@ impl Document {
         }
         self.nodes.push(raw);
         NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    /// Adds a node that stands in the source.
+    #[inline(always)]
+    pub(crate) fn add_at(&mut self, raw: Raw, span: Span) -> NodeId {
+        let Span { gap, lead, slot, properties_end, start, end } = span;
+        let before = [gap, lead, slot, properties_end].map(|offset| start.wrapping_sub(offset));
+        let is_near = before[0] | before[1] | before[2] | before[3] < u8::MAX.into();
+        let before = if is_near { before.map(|distance| distance as u8) } else { FAR };
+        let id = self.add(Raw { start, end, before, ..raw });
+        if !is_near {
+            self.extra_mut(id).far = Some(span.into());
+        }
+        id
+    }
+
+    #[inline]
+    pub(crate) fn span(&self, id: NodeId) -> Span {
+        let &Raw { start, end, before, .. } = self.raw(id);
+        if before == FAR
+            && let Some(far) = self.extra(id).and_then(|extra| extra.far.as_deref())
+        {
+            return Span { end, ..*far };
+        }
+        let [gap, lead, slot, properties_end] = before.map(|distance| start - u32::from(distance));
+        Span { gap, lead, slot, properties_end, start, end }
     }
 
     /// Doubling would leave much of a large package's memory unused.
@@ -202,6 +237,7 @@ impl Document {
     pub(crate) fn extra_mut(&mut self, id: NodeId) -> &mut Extra {
         if self.raw(id).extra == NONE {
             self.raw_mut(id).extra = self.extras.len() as u32;
+            self.extras.reserve_exact(if self.extras.len() < 4 { 1 } else { 0 });
             self.extras.push(Extra::default());
         }
         let index = self.raw(id).extra as usize;

@@ -44,9 +44,6 @@ pub(crate) struct Runtime {
 impl Runtime {
     pub fn start() -> Result<Self, LoadError> {
         let mut config = config(cfg!(windows));
-        if std::env::var_os("PERFMAP").is_some() {
-            config.debug_symbols(true).profiler(wasmtime::ProfilingStrategy::PerfMap);
-        }
         config.with_custom_code_memory(crate::embedded::in_place_publisher());
         // Where address space is limited, each guest maps its own memory.
         let pooled = Engine::new(config.clone().allocation_strategy(crate::pool::config()));

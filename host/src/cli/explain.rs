@@ -58,10 +58,10 @@ impl Explain {
             grants: self.sandbox.grants()?,
             stop: self.library.stop(),
             observer: &monitor,
-            is_traced: true,
             ..Request::new(Input::Folder(folder.into()))
         };
-        let report = progress::during(&monitor, || engine.run(&request));
+        let job = engine.job(&request).traced();
+        let report = progress::during(&monitor, || job.run(|_| Ok(())));
         console::report(std::slice::from_ref(&report), Verbosity::Quiet);
         if report.has_failed() && report.steps.is_empty() {
             return Ok(Exit::Failure);
@@ -75,8 +75,8 @@ impl Explain {
             };
             items.iter_mut().filter(is_asked_about).try_for_each(|item| question.disturb(item))
         };
-        let rerun = (!unchanged.is_empty())
-            .then(|| progress::during(&monitor, || engine.job(&request).run(disturb)));
+        let rerun =
+            (!unchanged.is_empty()).then(|| progress::during(&monitor, || job.run(disturb)));
 
         let mut printer = Printer {
             question: &question,

@@ -18,6 +18,7 @@ use crate::resolve::{Library, Resolver};
 pub struct Job<'a> {
     pub(super) library: &'a Library,
     pub(super) request: &'a Request<'a>,
+    pub(super) is_traced: bool,
 }
 
 /// A package that is ready to run.
@@ -30,6 +31,11 @@ pub struct Loaded<'a> {
 }
 
 impl<'a> Job<'a> {
+    /// Records what each step does to each item.
+    pub fn traced(self) -> Self {
+        Self { is_traced: true, ..self }
+    }
+
     /// `alter` gets the items before the first step does.
     pub fn run(&self, alter: impl FnOnce(&mut [Item]) -> Result<()>) -> Report {
         let (started, mut report) = (Instant::now(), Report::default());
@@ -153,7 +159,7 @@ impl<'a> Job<'a> {
 
     fn run_loaded(&self, loaded: Loaded<'_>, report: &mut Report) -> Result<()> {
         let Loaded { plan, resolver, sources, items, form } = loaded;
-        let Request { grants, observer, output, stop, is_traced, .. } = self.request;
+        let Request { grants, observer, output, stop, .. } = self.request;
         let delivers_failures = matches!(output, Output::InPlace)
             && form
                 .as_ref()
@@ -164,7 +170,7 @@ impl<'a> Job<'a> {
             resolver: &resolver,
             schemas: &SchemaFiles::default(),
             observer: *observer,
-            is_traced: *is_traced,
+            is_traced: self.is_traced,
             delivers_failures,
         };
         let mut progress = plan.run(&context, State { items, ..State::default() });

@@ -33,6 +33,6 @@ impl Engine {
     }
 
     pub(crate) fn job<'a>(&'a self, request: &'a Request<'a>) -> Job<'a> {
-        Job { library: &self.library, request }
+        Job { library: &self.library, request, is_traced: false }
     }
 }

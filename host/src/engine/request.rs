@@ -26,8 +26,6 @@ pub struct Request<'a> {
     pub stop: Stop,
     /// Is told how the run goes.
     pub observer: &'a dyn Observer,
-    /// Records what each step does to each resource.
-    pub(crate) is_traced: bool,
 }
 
 impl Request<'_> {
@@ -41,7 +39,6 @@ impl Request<'_> {
             grants: Arc::default(),
             stop: Stop::default(),
             observer: &(),
-            is_traced: false,
         }
     }
 }

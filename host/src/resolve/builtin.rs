@@ -1,5 +1,7 @@
 //! The functions in this binary, and the catalog images that they stand in for.
 
+use std::sync::OnceLock;
+
 use krmwasm_model::Metadata;
 use krmwasm_registry::{highest_match, is_constraint};
 use krmwasm_sandbox::Embedded;
@@ -35,6 +37,7 @@ pub struct Builtin {
     pub name: &'static str,
     pub bundle: &'static Bundle,
     section: &'static str,
+    metadata: OnceLock<Metadata>,
 }
 
 impl Builtin {
@@ -60,12 +63,12 @@ impl Builtin {
         }
     }
 
-    pub fn metadata(&self) -> Metadata {
-        Metadata::parse(self.section.as_bytes())
+    pub fn metadata(&self) -> &Metadata {
+        self.metadata.get_or_init(|| Metadata::parse(self.section.as_bytes()))
     }
 
     pub fn is_in_catalog(&self) -> bool {
-        self.section.contains("\0version\0")
+        !self.metadata().versions.is_empty()
     }
 
     /// The version that `tag` means; `None` for the latest.
@@ -73,7 +76,7 @@ impl Builtin {
         let Some(tag) = tag.filter(|tag| !matches!(*tag, "latest" | "unstable")) else {
             return Ok(None);
         };
-        let versions = self.metadata().versions;
+        let versions = &self.metadata().versions;
         let exact = format!("v{}", tag.trim_start_matches('v'));
         let found = if is_constraint(tag) {
             highest_match(tag, versions.iter().map(String::as_str))

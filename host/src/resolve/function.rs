@@ -41,7 +41,7 @@ impl Located {
         let name = [builtin.name].into_iter().chain(older.as_deref()).collect::<Vec<_>>().join(":");
         let identity = Identity::Builtin {
             name: builtin.name,
-            version: older.or_else(|| builtin.metadata().versions.pop()),
+            version: older.or_else(|| builtin.metadata().versions.last().cloned()),
         };
         Self { identity, code: Code::Builtin(builtin), args: vec![name], env: Vec::new() }
     }
@@ -74,7 +74,7 @@ pub enum Code {
 impl Code {
     pub fn metadata(&self) -> Metadata {
         match self {
-            Self::Builtin(builtin) => builtin.metadata(),
+            Self::Builtin(builtin) => builtin.metadata().clone(),
             Self::Wasm(wasm) => {
                 Metadata::parse(custom_section(wasm, Metadata::SECTION).unwrap_or_default())
             }

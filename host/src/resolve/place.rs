@@ -26,7 +26,7 @@ impl Library {
     /// The tags of `image` that can run with no network.
     pub fn local_tags(&self, image: &str) -> Result<Vec<String>> {
         Ok(match self.place(&FunctionRef::image(image, None))? {
-            Place::Builtin(builtin, _) => builtin.metadata().versions,
+            Place::Builtin(builtin, _) => builtin.metadata().versions.clone(),
             Place::Registry(request) => {
                 self.registry().stored_tags(request.reference()).into_iter().collect()
             }

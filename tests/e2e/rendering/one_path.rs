@@ -68,7 +68,9 @@ fn a_built_in_and_its_module_get_the_same_input_and_meet_the_same_limits() {
         run(function, &["--max-memory", "16"]).exits(1).mentions(&["--max-memory"]);
         let passed = run(function, &["--max-memory", "64", "--save-input", "s"]).succeeds();
         let saved = passed.stderr.lines().find_map(|line| line.split_once("replay`: ")).unwrap().1;
-        let input = std::fs::read(format!("{saved}/input.yaml")).unwrap();
+        // Another function in the module asks for schemas.
+        let input = std::fs::read_to_string(format!("{saved}/input.yaml")).unwrap();
+        let input = input.trim_end_matches("openapi:\n  definitions: {}\n").to_owned();
         let replayed = package.run(&["replay", saved, "set-annotations"]).succeeds().stdout;
         std::fs::remove_dir_all(saved).unwrap();
         assert_eq!(replayed.matches(&value[5..]).count(), 1000);
@@ -132,7 +134,9 @@ fn random_step(rng: &mut Rng, number: usize) -> String {
         2 => format!("- image: set-annotations\n  configMap: {{note: '{number}'}}\n"),
         3 => format!("- image: apply-setters\n  configMap: {{count: '{number}'}}\n"),
         4 => "- image: delete-annotations\n  configMap: {annotationKeys: note}\n".into(),
-        5 => format!("- exec: probe.wasm\n  args: [s/app-1/app-{number}1, s/- a/- c]\n"),
+        5 => format!(
+            "- exec: probe.wasm\n  args: [s/app-1/app-{number}1, 's/a # first/c # first']\n"
+        ),
         6 => each("r['spec']['args'] = r['spec'].get('args', [])[::-1] + ['z']"),
         7 => each("m['annotations']['internal.config.kubernetes.io/mark'] = 'x'"),
         8 => each("r['spec']['marks'] = len([k for k in m['annotations'] if k.endswith('/mark')])"),
@@ -154,7 +158,8 @@ fn random_step(rng: &mut Rng, number: usize) -> String {
 fn a_pipeline_gives_the_data_that_its_steps_give_one_at_a_time() {
     let data = |package: &Package| -> Vec<(String, Vec<serde_yaml::Value>)> {
         let documents = |path: &str| {
-            let text = package.read(path);
+            // An empty mapping of annotations cannot be told from none, once a step has filled it.
+            let text = package.read(path).replace("\r\n", "\n").replace("  annotations: {}\n", "");
             let documents = serde_yaml::Deserializer::from_str(&text);
             documents.map(|one| serde::Deserialize::deserialize(one).unwrap()).collect()
         };

@@ -121,6 +121,15 @@ fn a_change_that_a_later_step_undoes_is_none() {
         .with("w.yaml", WIDGET)
         .with("a.yaml", config_map("a") + "  annotations: {}\n");
     package.run(&["run", "--check"]).succeeds();
+
+    let set = |value: &str| crate::support::starlark(&format!("items[-1]['data']['x'] = {value}"));
+    let steps = format!("mutators:\n{}{}", set("[]"), set("[0o755, 'a b']"));
+    let text = config_map("a") + "data:\n  x: [ 0755,\n    'a b' ]\n";
+    Package::new()
+        .with("Kptfile", kptfile(&steps))
+        .with("a.yaml", text)
+        .run(&["run", "--check"])
+        .succeeds();
 }
 
 #[test]

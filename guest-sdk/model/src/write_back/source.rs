@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use krmwasm_yaml::{Document, Position, Stream};
+use krmwasm_yaml::{Document, Position, Provenance, Stream};
 
 use super::Item;
-use crate::{Error, Resource, Result, paths};
+use crate::{Error, Resource, Result, paths, tracking};
 
 /// A file without its resources. The default is a file that does not exist yet.
 #[derive(Clone, Default)]
@@ -46,10 +46,11 @@ impl SourceFile {
         let index = |item: &Item| item.origin.as_ref().and_then(|origin| origin.index);
         items.sort_by_key(|item| index(item).unwrap_or(usize::MAX));
         let former_index = |item: &Item| item.source.as_ref().filter(|at| at.file == file)?.index;
-        let is_untouched = |(at, item): (usize, &&Item)| {
-            former_index(item) == Some(at) && !item.document.is_edited()
-        };
-        if items.len() == self.resource_count && items.iter().enumerate().all(is_untouched) {
+        let mut documents: Vec<_> =
+            items.iter().map(|item| net_of_undoing(&item.document)).collect();
+        let is_untouched =
+            |at: usize| former_index(items[at]) == Some(at) && !documents[at].is_edited();
+        if items.len() == self.resource_count && (0..items.len()).all(is_untouched) {
             return Ok(None);
         }
         if paths::split(file).1 == paths::KPTFILE
@@ -65,14 +66,13 @@ impl SourceFile {
         if wants_json && items.len() > self.resource_count.max(1) {
             return Err(Error::new("a JSON file holds one resource; give the others another path"));
         }
-        let mut documents = Vec::new();
-        for item @ Item { document, .. } in &items {
-            documents.push(match wants_json {
-                _ if former_index(item).is_some() => Cow::Borrowed(document),
-                _ if document.is_json() == wants_json => Cow::Borrowed(document),
-                true => Cow::Owned(Document::parse(&document.to_json())?),
-                false => Cow::Owned(Document::from_node(document.root())),
-            });
+        for (item, document) in items.iter().zip(&mut documents) {
+            if former_index(item).is_none() && document.is_json() != wants_json {
+                *document = Cow::Owned(match wants_json {
+                    true => Document::parse(&document.to_json())?,
+                    false => Document::from_node(document.root()),
+                });
+            }
         }
         let text =
             self.print(items.iter().map(|item| index(item)).zip(documents.iter().map(|d| &**d)));
@@ -100,6 +100,18 @@ impl SourceFile {
         }
         self.stream.print_with(all.into_iter().chain(empty.map(|entry| &entry.1)))
     }
+}
+
+/// The document with only its last state's differences from its source. What one step changed and a
+/// later one changed back so keeps its bytes.
+fn net_of_undoing(document: &Document) -> Cow<'_, Document> {
+    let Some(mut original) = document.is_edited().then(|| document.unedited()).flatten() else {
+        return Cow::Borrowed(document);
+    };
+    let mut last = document.clone();
+    tracking::remove_where(&mut last, Some(original.root()), |_| false);
+    original.root_mut().update(last.root(), Provenance::Edited);
+    Cow::Owned(original)
 }
 
 fn header(text: &str) -> &str {

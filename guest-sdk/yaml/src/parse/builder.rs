@@ -47,8 +47,8 @@ impl<'a> Builder<'a> {
     }
 
     #[inline(always)]
-    fn add(&mut self, raw: Raw) -> NodeId {
-        let id = self.document.add(raw);
+    fn add(&mut self, raw: Raw, span: Span) -> NodeId {
+        let id = self.document.add_at(raw, span);
         self.children.push(id);
         id
     }
@@ -62,14 +62,16 @@ impl<'a> Builder<'a> {
             _ if span.start == span.end => Shape::Empty,
             _ => Shape::Inline,
         };
-        self.add(Raw {
-            shape,
+        self.add(
+            Raw {
+                shape,
+                flags: if style == Style::Plain { flag::TYPED } else { 0 },
+                first: span.start + quotes,
+                len: (span.end - span.start).saturating_sub(2 * quotes),
+                ..Raw::new(Kind::Scalar, style, self.parent)
+            },
             span,
-            flags: if style == Style::Plain { flag::TYPED } else { 0 },
-            first: span.start + quotes,
-            len: (span.end - span.start).saturating_sub(2 * quotes),
-            ..Raw::new(Kind::Scalar, style, self.parent)
-        })
+        )
     }
 
     /// Starts a collection, whose `style` is block or flow.
@@ -77,7 +79,7 @@ impl<'a> Builder<'a> {
     pub fn open(&mut self, kind: Kind, style: Style, span: Span) -> Result<NodeId, Error> {
         let shape = if style == Style::Block { Shape::BlockCollection } else { Shape::Inline };
         let first = self.children.len() as u32 + 1;
-        let id = self.add(Raw { shape, span, first, ..Raw::new(kind, style, self.parent) });
+        let id = self.add(Raw { shape, first, ..Raw::new(kind, style, self.parent) }, span);
         self.check_depth(id, 1)?;
         (self.parent, self.depth) = (id.0, self.depth + 1);
         Ok(id)
@@ -90,7 +92,7 @@ impl<'a> Builder<'a> {
         let first = links.len() as u32;
         links.extend_from_slice(&self.children[raw.first as usize..]);
         self.children.truncate(raw.first as usize);
-        (raw.first, raw.len, raw.span.end) = (first, links.len() as u32 - first, end as u32);
+        (raw.first, raw.len, raw.end) = (first, links.len() as u32 - first, end as u32);
         (self.parent, self.depth) = (raw.parent, self.depth - 1);
         if raw.kind == Kind::Mapping && self.check_keys(id)? {
             self.document.raw_mut(id).flags |= flag::MERGES;
@@ -105,7 +107,7 @@ impl<'a> Builder<'a> {
     #[cold]
     pub fn error(&self, kind: ErrorKind, id: NodeId, message: String) -> Error {
         let raw = self.document.raw(id);
-        let position = self.document.position_of(raw.span.start as usize);
+        let position = self.document.position_of(raw.start as usize);
         Error::new(kind, message, Some(position))
     }
 
@@ -191,10 +193,15 @@ impl<'a> Builder<'a> {
 }
 
 /// A comment belongs to the node whose gap it is in, to the entry before, or to a collection around those.
-fn mark_near_hashes(Document { source, nodes, .. }: &mut Document) {
-    let mut next = 0;
+fn mark_near_hashes(document: &mut Document) {
+    let (source, mut next) = (document.source.clone(), 0);
     for hash in memchr::memchr_iter(b'#', source.as_bytes()) {
-        next += nodes[next..].partition_point(|raw| raw.span.gap as usize <= hash);
+        next += document.nodes[next..].partition_point(|raw| raw.start as usize <= hash);
+        while next < document.nodes.len() && document.span(NodeId(next as u32)).gap as usize <= hash
+        {
+            next += 1;
+        }
+        let nodes = &mut document.nodes;
         for mut at in next.saturating_sub(3)..next {
             while let Some(raw) = nodes.get_mut(at).filter(|raw| !raw.has(flag::NEAR_HASH)) {
                 raw.flags |= flag::NEAR_HASH;

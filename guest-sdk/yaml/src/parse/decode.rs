@@ -42,7 +42,7 @@ impl Builder<'_> {
         let decoded = Decoded { value: &value, style, range, column: found.start.col() };
         let id = self.decoded(source, &decoded, span);
         // On its own, text such as `--- a` reads as a marker and a scalar.
-        let span = self.document.raw(id).span;
+        let span = self.document.span(id);
         (span.start as usize == start).then_some(span.end as usize)
     }
 

@@ -174,7 +174,7 @@ impl<'a> Reader<'a> {
         self.give_properties(id, opening);
         let document = &mut *self.builder.document;
         let raw = document.raw_mut(id);
-        self.cursor = raw.span.end as usize;
+        self.cursor = raw.end as usize;
         if let Some(tag) = tag {
             let typed = matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null"));
             raw.flags = raw.flags & !flag::TYPED | if typed { flag::TYPED } else { 0 };
@@ -234,7 +234,7 @@ impl<'a> Reader<'a> {
     fn close(&mut self, at: usize) -> Result<(), Error> {
         let Some((id, _)) = self.builder.parent() else { return Ok(()) };
         let raw = self.builder.document.raw(id);
-        if raw.style == Style::Flow && raw.span.end > raw.span.start {
+        if raw.style == Style::Flow && raw.end > raw.start {
             self.cursor = at + 1;
         }
         self.builder.close(self.cursor)?;

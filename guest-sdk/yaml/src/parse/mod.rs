@@ -76,7 +76,7 @@ impl Document {
         let nodes = self.nodes.iter().zip(0..).map(|(raw, id)| {
             let class = (raw.kind, raw.style, raw.shape, raw.flags & !flag::OWNED);
             let content = (self.text(NodeId(id)), self.children(NodeId(id)));
-            format!("{:?}", (class, raw.parent, raw.span, content))
+            format!("{:?}", (class, raw.parent, self.span(NodeId(id)), content))
         });
         nodes.chain([whole])
     }
