@@ -56,7 +56,12 @@ pub fn kind(api_version: &str, kind: &str) -> Option<Kind> {
 
 /// Decodes a definition, such as `io.k8s.api.apps.v1.Deployment`.
 pub fn definition(name: &str) -> Option<Value> {
-    serde_json::from_str(DEFINITIONS.get(name)?).ok()
+    serde_json::from_str(definition_text(name)?).ok()
+}
+
+/// A definition as JSON.
+pub fn definition_text(name: &str) -> Option<&'static str> {
+    DEFINITIONS.get(name)
 }
 
 /// The name of every definition, in order.

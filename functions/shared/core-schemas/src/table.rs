@@ -1,5 +1,7 @@
 use std::cmp::Ordering;
 
+use memchr::{memchr, memrchr};
+
 /// ASCII lines of `key<TAB>value`, sorted by key and searched where they lie.
 pub(crate) struct Table(pub(crate) &'static str);
 
@@ -7,9 +9,10 @@ impl Table {
     pub(crate) fn get(&self, wanted: &str) -> Option<&'static str> {
         let mut rest = self.0;
         loop {
-            let line_start = rest.get(..rest.len() / 2)?.rfind('\n');
+            let line_start = memrchr(b'\n', &rest.as_bytes()[..rest.len() / 2]);
             let (before, from_line) = rest.split_at(line_start.map_or(0, |at| at + 1));
-            let (line, after) = from_line.split_once('\n')?;
+            let end = memchr(b'\n', from_line.as_bytes())?;
+            let (line, after) = (&from_line[..end], &from_line[end + 1..]);
             let (key, value) = line.split_once('\t')?;
             rest = match wanted.cmp(key) {
                 Ordering::Less => before,

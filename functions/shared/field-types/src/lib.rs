@@ -2,10 +2,10 @@
 //!
 //! Configs hold only text, so `3` may be meant as a number of replicas or as a label.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use krmwasm_function_core_schemas as core_schemas;
-use krmwasm_sdk::yaml::{Document, Node, NodeId, Path, Scalar, Segment, Value};
+use krmwasm_sdk::yaml::{Document, Node, NodeId, Path, Scalar, Segment};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Type {
@@ -16,7 +16,7 @@ enum Type {
 /// Knows the types of Kubernetes' fields. It keeps the schemas that it has decoded.
 #[derive(Default)]
 pub struct FieldTypes {
-    definitions: HashMap<String, Value>,
+    definitions: BTreeMap<String, Document>,
     /// By a kind's definition and a field's path. The same fields are set in many resources.
     known: BTreeMap<(&'static str, Path), Option<Type>>,
 }
@@ -78,23 +78,25 @@ impl FieldTypes {
             return None;
         }
         if !self.definitions.contains_key(definition) {
-            self.definitions.insert(definition.into(), core_schemas::definition(definition)?);
+            let parsed = Document::parse(core_schemas::definition_text(definition)?).ok()?;
+            self.definitions.insert(definition.into(), parsed);
         }
-        let mut schema = self.definitions.get(definition)?;
+        let mut schema = self.definitions.get(definition)?.root();
         loop {
-            if let Some(next) = core_schemas::referenced_name(schema).map(str::to_owned) {
+            if let Some(reference) = schema.text_at(["$ref"]) {
+                let next = reference.rsplit('/').next()?.to_owned();
                 return self.type_in(&next, path);
             }
             schema = match path.split_off_first() {
                 Some(Segment::Index(_)) => schema.get("items")?,
                 Some(Segment::Key(key)) => {
-                    schema["properties"].get(&**key).or(schema.get("additionalProperties"))?
+                    schema.at(["properties", key]).or(schema.get("additionalProperties"))?
                 }
                 None => break,
             };
         }
-        match schema["type"].as_str()? {
-            "string" if schema["format"] != "int-or-string" => Some(Type::String),
+        match schema.text_at(["type"])? {
+            "string" if schema.text_at(["format"]) != Some("int-or-string") => Some(Type::String),
             "string" | "integer" | "number" | "boolean" => Some(Type::NumberOrBoolean),
             _ => None,
         }
