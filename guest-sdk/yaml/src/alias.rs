@@ -1,10 +1,10 @@
-//! Aliases and merge keys: reading through them, and writing them out when an edit needs that.
+//! Aliases and merge keys: reading through them.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
 
 use crate::tree::flag;
-use crate::{Document, Kind, NodeId};
+use crate::{Document, Kind, Node, NodeId};
 
 impl Document {
     #[inline(always)]
@@ -21,14 +21,6 @@ impl Document {
     fn merge_sources(&self, value: NodeId) -> impl Iterator<Item = NodeId> {
         let node = self.node(value);
         node.is_mapping().then_some(node).into_iter().chain(node.items()).map(|n| n.target())
-    }
-
-    /// The value under a key that the mapping spells out itself.
-    #[inline]
-    pub(crate) fn own_value(&self, mapping: NodeId, key: &str) -> Option<NodeId> {
-        let mut entries = self.children(mapping).as_chunks::<2>().0.iter();
-        let entry = entries.find(|[own, _]| self.has_text(*own, key) && !self.is_merge_key(*own));
-        entry.map(|&[_, value]| value)
     }
 
     pub(crate) fn inherited_value(&self, mapping: NodeId, key: &str) -> Option<NodeId> {
@@ -72,51 +64,20 @@ impl Document {
         merged.into()
     }
 
-    /// Replaces an alias with a copy of its value.
-    #[inline]
-    pub(crate) fn expand_alias(&mut self, id: NodeId) {
-        if self.raw(id).has(flag::ALIAS) {
-            let copy = Self::from_node(self.node(id));
-            self.replace(id, |document| document.fill_from_node(id, copy.root()));
-        }
-    }
-
-    /// Replaces a mapping's `<<` with copies of the entries that it brings in.
-    pub(crate) fn expand_merges(&mut self, mapping: NodeId) {
-        let before = self.children(mapping).to_vec();
-        let mut merged = self.merged_children(mapping).into_owned();
-        for id in &mut merged {
-            if self.parent(*id) != Some(mapping) {
-                *id = self.duplicate(*id, mapping);
+    /// The keys that stand before a `<<` which brings them in too, by their values. Readers disagree
+    /// on those: kubectl takes the merged value, and kustomize and this library the one written out.
+    pub fn keys_before_their_merge(&self) -> Vec<Node<'_>> {
+        let everything = self.traits.merges.then(|| self.subtree(self.root)).into_iter().flatten();
+        let mut found = Vec::new();
+        for mapping in everything.filter(|id| self.raw(*id).has(flag::MERGES)) {
+            let entries = self.children(mapping).as_chunks::<2>().0;
+            let merge = entries.iter().rposition(|entry| self.is_merge_key(entry[0])).unwrap_or(0);
+            for &[key, value] in &entries[..merge] {
+                let inherited = self.inherited_value(mapping, self.text(key));
+                let differs = inherited.is_some_and(|other| self.node(other) != self.node(value));
+                found.extend(differs.then(|| self.node(value)));
             }
         }
-        *self.children_mut(mapping) = merged;
-        self.raw_mut(mapping).flags &= !flag::MERGES;
-        self.detached(&before);
-    }
-
-    /// Call after nodes may have left the document: an alias must not outlive its anchor.
-    pub(crate) fn detached(&mut self, nodes: &[NodeId]) {
-        let anchored = |id: &NodeId| self.subtree(*id).any(|id| self.anchor(id).is_some());
-        if self.traits.aliases && nodes.iter().any(anchored) {
-            let present: HashSet<NodeId> = self.subtree(self.root).collect();
-            self.expand_aliases_where(|target| !present.contains(&target));
-        }
-    }
-
-    pub(crate) fn expand_aliases_where(&mut self, wanted: impl Fn(NodeId) -> bool) {
-        let is_wanted = |id: &NodeId| self.raw(*id).has(flag::ALIAS) && wanted(self.resolve(*id));
-        for alias in self.subtree(self.root).filter(is_wanted).collect::<Vec<_>>() {
-            self.expand_alias(alias);
-        }
-    }
-
-    /// Writes out every alias through which a later edit of `id` would show.
-    pub(crate) fn unshare(&mut self, id: NodeId) {
-        if self.traits.aliases {
-            let enclosing: Vec<_> =
-                std::iter::successors(Some(id), |id| self.parent(*id)).collect();
-            self.expand_aliases_where(|target| enclosing.contains(&target));
-        }
+        found
     }
 }

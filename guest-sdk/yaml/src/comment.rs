@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::lines::{self, leading_spaces, line_start, rest_of_line, skip_blanks};
+use crate::lines::{self, leading_spaces, line_start, next_line, rest_of_line, skip_blanks};
 use crate::tree::{Extra, Shape, flag};
 use crate::{Document, Node, NodeId, NodeMut, parse, quote};
 
@@ -18,6 +18,12 @@ impl Document {
         }
     }
 
+    /// Like `line_tail`, past any comma.
+    pub(crate) fn tail_after(&self, at: usize) -> Option<Range<usize>> {
+        let next = skip_blanks(&self.source, at);
+        self.line_tail(if self.source.as_bytes().get(next) == Some(&b',') { next + 1 } else { at })
+    }
+
     /// Where a node's line comment stands or would stand, with the blanks before it.
     pub(crate) fn comment_place(&self, id: NodeId) -> Option<Range<usize>> {
         let (raw, source) = (self.raw(id), &*self.source);
@@ -25,12 +31,11 @@ impl Document {
             || self.line_tail(self.span(id).properties_end as usize).filter(|_| id != self.root);
         match raw.shape {
             Shape::New => None,
+            Shape::Empty if self.in_flow(id) => self.tail_after(raw.end as usize),
             Shape::Empty | Shape::BlockCollection => after_key(),
             Shape::BlockScalar => self.line_tail(parse::header_end(source, raw.start as usize)),
             Shape::Inline => {
-                let next = skip_blanks(source, raw.end as usize);
-                let has_comma = source.as_bytes().get(next) == Some(&b',');
-                let after = self.line_tail(if has_comma { next + 1 } else { raw.end as usize });
+                let after = self.tail_after(raw.end as usize);
                 let is_used = |place: &Range<usize>| source[place.clone()].contains('#');
                 match after {
                     Some(place) if is_used(&place) => Some(place),
@@ -95,6 +100,24 @@ impl Document {
         start
     }
 
+    /// The start of the line after a value and after the comments deeper than `indent` that trail it.
+    pub(crate) fn entry_end(&self, value: NodeId, indent: usize) -> usize {
+        let mut end = next_line(&self.source, self.raw(value).end as usize);
+        let mut at = end;
+        while at < self.source.len() {
+            let line = rest_of_line(&self.source, at);
+            let (content, deeper) =
+                (line.trim_start(), leading_spaces(line) > indent || line.starts_with('\t'));
+            at = next_line(&self.source, at);
+            if deeper && (content.is_empty() || content.starts_with('#')) {
+                end = at;
+            } else if !content.is_empty() {
+                break;
+            }
+        }
+        end
+    }
+
     /// The lines above a key or list item, each with its `#` and without indentation.
     #[inline]
     pub(crate) fn head_comment(&self, id: NodeId) -> Cow<'_, str> {
@@ -128,7 +151,8 @@ impl Document {
             if id == self.root {
                 return;
             }
-            self.make_room(id);
+            // A flow collection makes room itself.
+            self.raw_mut(id).flags |= if self.in_flow(id) { 0 } else { flag::REWRITE };
         }
         self.extra_mut(id).comment = Some(comment.into());
         self.touch(id);
@@ -138,9 +162,6 @@ impl Document {
         if is_same(&self.head_comment(id), comment) || self.traits.json {
             return;
         }
-        if self.in_flow(id) {
-            self.make_room(id);
-        }
         self.extra_mut(id).head_comment = Some(comment.into());
         self.touch(id);
     }
@@ -149,14 +170,8 @@ impl Document {
         self.parent(id).is_some_and(|parent| self.raw(parent).shape == Shape::Inline)
     }
 
-    /// Has the node, or the flow collection around it, laid out anew so that a comment fits.
-    fn make_room(&mut self, id: NodeId) {
-        let laid_out = self.parent(id).filter(|_| self.in_flow(id)).unwrap_or(id);
-        self.raw_mut(laid_out).flags |= flag::REWRITE;
-    }
-
     /// The node that starts the entry in which `id` is the value.
-    fn entry_of(&self, id: NodeId) -> NodeId {
+    pub(crate) fn entry_of(&self, id: NodeId) -> NodeId {
         self.node(id).key_node().map_or(id, |key| key.id)
     }
 }
@@ -164,6 +179,11 @@ impl Document {
 /// Nearly all comments are absent, and `memcmp` is very slow on the dangling pointer of an empty string.
 pub(crate) fn is_same(a: &str, b: &str) -> bool {
     a.len() == b.len() && a.bytes().eq(b.bytes())
+}
+
+/// Whether a comment tells a tool to set the value beside it, as kpt's setters and Flux's do.
+pub(crate) fn is_marker(comment: &str) -> bool {
+    ["kpt-set:", "{\"$"].iter().any(|opening| without_hash(comment).starts_with(opening))
 }
 
 fn without_hash(line: &str) -> &str {

@@ -1,8 +1,10 @@
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use crate::keys::KeyIndex;
 use crate::position::Milestones;
 use crate::tree::{Extra, NONE, Raw, Style, flag};
 use crate::{Error, ErrorKind, Kind, Node, NodeId, NodeMut, Stream, Value, lines, parse, print};
@@ -21,6 +23,9 @@ pub struct Document {
     pub(crate) links: Vec<NodeId>,
     pub(crate) texts: String,
     pub(crate) extras: Vec<Extra>,
+    /// The aliases of each anchored node. Some may have been written out since.
+    pub(crate) uses: BTreeMap<NodeId, Vec<NodeId>>,
+    pub(crate) key_indexes: BTreeMap<NodeId, KeyIndex>,
     pub(crate) traits: Traits,
     pub(crate) milestones: OnceLock<Milestones>,
 }
@@ -41,6 +46,9 @@ pub(crate) struct Traits {
     /// It is JSON or was copied from JSON, where every string has quotes.
     pub from_json: bool,
     pub aliases: bool,
+    pub merges: bool,
+    /// Two anchors have one name, so an alias's meaning depends on its place.
+    pub reuses_anchors: bool,
     /// Some `|+` scalar would take in blank lines that came to follow it.
     pub keeps_blank_lines: bool,
     /// The header of a block scalar whose value a final line break would change.
@@ -58,6 +66,8 @@ impl Document {
             links: Vec::new(),
             texts: String::new(),
             extras: Vec::new(),
+            uses: BTreeMap::new(),
+            key_indexes: BTreeMap::new(),
             traits: Traits::default(),
             milestones: OnceLock::new(),
         }
@@ -115,8 +125,9 @@ impl Document {
         Node { document: self, id }
     }
 
-    /// The node that [`Node::id`] named, for editing. If it was found through an alias, the edit
-    /// lands on the anchored original, and so shows through every alias.
+    /// The node that [`Node::id`] named, for editing. The edit lands where the node is written,
+    /// and nowhere else. A function's items have no aliases; in another document, reach a place
+    /// behind an alias by its path.
     pub fn node_mut(&mut self, id: NodeId) -> NodeMut<'_> {
         let known = (id.0 as usize) < self.nodes.len();
         let id = if known { id } else { self.add(*self.raw(id)) };
@@ -174,13 +185,34 @@ impl Document {
         texts.push_str(&self.texts);
         let (nodes, extras) = (roomy(&self.nodes, 16), roomy(&self.extras, 2));
         let (source, frame, links) = (self.source.clone(), self.frame.clone(), self.links.clone());
-        Self { source, frame, nodes, links, texts, extras, milestones: OnceLock::new(), ..*self }
+        let (uses, key_indexes) = (self.uses.clone(), self.key_indexes.clone());
+        let milestones = OnceLock::new();
+        Self { source, frame, nodes, links, texts, extras, uses, key_indexes, milestones, ..*self }
     }
 
     /// The document as it was parsed, if it was.
     pub fn unedited(&self) -> Option<Self> {
         let unparsed = Self::with_source(self.source.clone(), self.first_line, self.frame.clone());
         parse::parse(unparsed).ok().filter(|_| !self.source.is_empty())
+    }
+
+    /// Whether [`parse_item`](Self::parse_item) read it.
+    pub fn is_item(&self) -> bool {
+        matches!(self.frame, Frame::Item)
+    }
+
+    /// False if none of its keys and values holds what `finder` looks for. It visits no node.
+    pub fn may_contain(&self, finder: &memchr::memmem::Finder<'_>) -> bool {
+        [&*self.source, &self.texts].iter().any(|text| finder.find(text.as_bytes()).is_some())
+    }
+
+    /// If the source ends inside a block scalar with no line break, the document with one, as
+    /// kubectl reads it.
+    pub fn terminated(&self) -> Option<Self> {
+        self.traits.unterminated?;
+        let source = [&self.source, lines::line_break_of(&self.source)].concat();
+        let frame = Frame::File { body: self.body().start..source.len() };
+        parse::parse(Self::with_source(source.into(), self.first_line, frame)).ok()
     }
 
     /// The data as indented JSON, with a final line break.

@@ -6,8 +6,8 @@ use crate::{Document, Error, Kind, Node, NodeId, Provenance, Scalar, Segment, Va
 /// A value in a [`Document`], for editing.
 ///
 /// Setting a value that is already there changes nothing. A changed value keeps its comment and,
-/// where the new value allows, its quoting. Going through an alias or merge key writes that one out
-/// first, so that the edit shows in no other place.
+/// where the new value allows, its quoting. An edit shows in one place: any alias or merge
+/// key that it goes through, or would show through, is written out first.
 pub struct NodeMut<'a> {
     pub(crate) document: &'a mut Document,
     pub(crate) id: NodeId,
@@ -22,13 +22,16 @@ impl NodeMut<'_> {
     /// Makes the node hold `value`, touching only what differs. Returns whether anything did.
     pub fn set(&mut self, value: impl Into<Value>) -> bool {
         match value.into() {
-            Value::String(text) => self.document.assign_string(self.id, &text),
+            Value::String(text) => self.set_str(&text),
             value => self.copy_from(Document::from_value(&value).root()),
         }
     }
 
     /// Like [`set`](Self::set), with no copy of the string.
     pub fn set_str(&mut self, text: &str) -> bool {
+        if self.document.traits.aliases && self.as_node().as_str() != Some(text) {
+            self.document.unshare(self.id);
+        }
         self.document.assign_string(self.id, text)
     }
 
@@ -42,10 +45,11 @@ impl NodeMut<'_> {
     pub fn set_plain(&mut self, text: &str) -> bool {
         let scalar = Scalar::of_plain(text);
         if let Scalar::Str(text) = scalar {
-            return self.document.assign_string(self.id, text);
+            return self.set_str(text);
         }
         let (id, differs) = (self.id, self.as_node().scalar() != Some(scalar));
         if differs {
+            self.document.unshare(id);
             self.document.replace(id, |document| document.fill_plain(id, text));
         }
         differs
@@ -143,6 +147,7 @@ impl NodeMut<'_> {
     /// A null becomes a list first.
     pub fn insert(&mut self, index: usize) -> Result<NodeMut<'_>, Error> {
         self.document.make_collection(self.id, Kind::Sequence)?;
+        self.document.unshare(self.id);
         let item = self.document.add_null(self.id);
         let items = self.document.children_mut(self.id);
         items.insert(index.min(items.len()), item);
@@ -153,11 +158,6 @@ impl NodeMut<'_> {
     pub fn push(&mut self, value: impl Into<Value>) -> Result<(), Error> {
         self.insert(usize::MAX)?.set(value);
         Ok(())
-    }
-
-    /// Writes out the aliases through which later edits of this node would show elsewhere.
-    pub fn unshare(&mut self) {
-        self.document.unshare(self.id);
     }
 }
 
@@ -175,6 +175,7 @@ impl Document {
     fn make_collection(&mut self, id: NodeId, kind: Kind) -> Result<(), Error> {
         let node = self.node(id);
         if node.is_null() {
+            self.unshare(id);
             self.replace(id, |document| {
                 document.fill_collection(id, kind, Style::Block, Vec::new())
             });
@@ -194,12 +195,13 @@ impl Document {
         if let Some(value) = self.own_value(mapping, key) {
             return Ok(value);
         }
+        self.unshare(mapping);
         let key_id = self.add_key(mapping, key);
         let value = match self.inherited_value(mapping, key) {
             Some(inherited) => self.duplicate(inherited, mapping),
             None => self.add_null(mapping),
         };
-        self.children_mut(mapping).extend([key_id, value]);
+        self.push_entry(mapping, key_id, value);
         Ok(value)
     }
 
@@ -209,8 +211,8 @@ impl Document {
         for entry in self.children(id).chunks_exact(stride) {
             if keep(self.node(entry[stride - 1])) { &mut kept } else { &mut removed }.extend(entry);
         }
-        *self.children_mut(id) = kept;
-        self.detached(&removed);
+        self.unshare(id);
+        self.remove_children(id, kept, &removed);
         !removed.is_empty()
     }
 }

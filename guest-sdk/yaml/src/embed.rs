@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crate::document::Frame;
-use crate::lines::{column, leading_spaces, skip_trivia};
+use crate::lines::{column, leading_spaces, skip_trivia, starts_line};
 use crate::print::{self, Ending};
 use crate::tree::{Shape, Style};
 use crate::words::find_any;
-use crate::{Document, Stream};
+use crate::{Document, Node, Stream};
 
 impl Document {
     pub(crate) fn body(&self) -> Range<usize> {
@@ -65,6 +65,23 @@ impl Document {
             Frame::File { .. } => self,
             Frame::Item => self.dedented().unwrap_or_else(|| Self::from_node(self.root())),
         }
+    }
+
+    /// A list's item as a document of its own, in its own bytes unless it needs others' anchors.
+    pub fn excerpt(item: Node<'_>) -> Self {
+        Self::cut_out(item).unwrap_or_else(|| Self::from_node(item))
+    }
+
+    fn cut_out(Node { document, id }: Node<'_>) -> Option<Self> {
+        let (source, lead) = (&*document.source, document.span(id).lead as usize);
+        if document.is_edited() || document.in_flow(id) || !starts_line(source, lead) {
+            return None;
+        }
+        let indent = column(source, lead);
+        let lines = source[lead..document.entry_end(id, indent)].split_inclusive('\n');
+        let text: String = lines.map(|line| &line[leading_spaces(line).min(indent)..]).collect();
+        let standalone = Self::parse_item(text.into(), 1).ok()?.into_standalone();
+        Some(Self { first_line: document.position_of(lead).line, ..standalone })
     }
 
     fn dedented(&self) -> Option<Self> {

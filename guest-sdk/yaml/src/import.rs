@@ -18,8 +18,8 @@ impl Document {
     /// Lets `fill` give an existing node new content. Its anchor, comments and place stay.
     pub(crate) fn replace(&mut self, id: NodeId, fill: impl FnOnce(&mut Self)) {
         // A merge key that names this collection could not use what replaces it.
-        if self.raw(id).kind != Kind::Scalar && self.anchor(id).is_some() {
-            self.expand_aliases_where(|target| target == id);
+        if self.raw(id).kind != Kind::Scalar {
+            self.expand_uses(id);
         }
         let former = if self.traits.aliases { self.children(id).to_vec() } else { Vec::new() };
         self.touch(id);
@@ -66,6 +66,7 @@ impl Document {
         let raw = self.raw_mut(id);
         (raw.kind, raw.style, raw.first, raw.len) = (kind, style, first, children.len() as u32);
         self.links.extend(children);
+        self.forget_keys(id);
     }
 
     pub(crate) fn fill_from_value(&mut self, id: NodeId, value: &Value) {

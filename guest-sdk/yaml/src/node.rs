@@ -67,6 +67,11 @@ impl<'a> Node<'a> {
         self.text().is_some_and(|text| raw.style != Style::Plain || needs_quotes(text))
     }
 
+    /// Its tag, such as `!!binary`.
+    pub fn tag(self) -> Option<&'a str> {
+        self.document.tag(self.target())
+    }
+
     /// A scalar's typed value.
     pub fn scalar(self) -> Option<Scalar<'a>> {
         let text = self.text()?;
@@ -221,6 +226,15 @@ impl<'a> Node<'a> {
             Shape::Inline | Shape::BlockScalar => raw.start as usize,
         };
         Some(self.document.position_of(at))
+    }
+
+    /// Where anything after its `:` or `-` starts on that line, be it an anchor, tag or comment.
+    pub fn opening_position(self) -> Option<Position> {
+        let at = crate::lines::skip_blanks(
+            &self.document.source,
+            self.document.span(self.id).slot as usize,
+        );
+        (self.document.raw(self.id).shape != Shape::New).then(|| self.document.position_of(at))
     }
 }
 

@@ -12,20 +12,16 @@ use crate::{Document, Error, parse};
 /// A file's documents, the empty ones too. `to_string` gives the file back, and adds or drops
 /// separators where documents were added or removed. A lone carriage return becomes a line feed,
 /// and only the first byte order mark stays.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Stream {
     /// The documents in file order.
     pub documents: Vec<Document>,
     byte_order_mark: bool,
     opens_with_separator: bool,
-    line_break: &'static str,
-}
-
-impl Default for Stream {
-    fn default() -> Self {
-        let documents = Vec::new();
-        Self { documents, byte_order_mark: false, opens_with_separator: false, line_break: "\n" }
-    }
+    /// `None` for a new file, which takes that of its first document.
+    line_break: Option<&'static str>,
+    /// Its documents end their lines in different ways, and each may go on doing so.
+    is_mixed: bool,
 }
 
 impl Stream {
@@ -43,11 +39,15 @@ impl Stream {
         ) -> Vec<Result<Document, Error>>,
     ) -> Result<Self, Error> {
         let bare = &*regular(text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text));
+        let (unparsed, line_break) = (cut(bare), line_break_of(bare));
+        let differs =
+            |own: &Document| own.source.contains('\n') && line_break_of(&own.source) != line_break;
         Ok(Self {
-            documents: map(cut(bare), parse::parse).into_iter().collect::<Result<_, _>>()?,
+            is_mixed: unparsed.iter().skip(1).any(differs),
+            documents: map(unparsed, parse::parse).into_iter().collect::<Result<_, _>>()?,
             byte_order_mark: text.starts_with(BYTE_ORDER_MARK),
             opens_with_separator: has_marker(bare, 0, "---"),
-            line_break: line_break_of(bare),
+            line_break: Some(line_break),
         })
     }
 
@@ -55,6 +55,8 @@ impl Stream {
     pub fn print_with<'a>(&self, documents: impl IntoIterator<Item = &'a Document>) -> String {
         let mut out = String::from(if self.byte_order_mark { BYTE_ORDER_MARK } else { "" });
         let mut documents = documents.into_iter().peekable();
+        let of_first = documents.peek().map(|first| line_break_of(&first.source));
+        let line_break = self.line_break.or(of_first).unwrap_or_default();
         let mut previous: Option<&Document> = None;
         while let Some(document) = documents.next() {
             let (source, body) = (&*document.source, document.body());
@@ -65,9 +67,9 @@ impl Stream {
                 }
                 Some(previous) if previous.body().end == previous.source.len() => {
                     if source[skip_trivia(source, 0)..].starts_with('%') {
-                        out.extend(["...", self.line_break]);
+                        out.extend(["...", line_break]);
                     } else if body.start == 0 {
-                        out.extend(["---", self.line_break]);
+                        out.extend(["---", line_break]);
                     }
                 }
                 _ => {}
@@ -75,21 +77,14 @@ impl Stream {
             let ending = documents.peek().map_or(Ending::AsInSource, |_| Ending::LineBreak);
             let start = out.len();
             print::print(document, from..source.len(), ending, &mut out);
-            if self.line_break == "\r\n" && !source.contains('\n') || is_foreign(document, self) {
+            if line_break_of(source) != line_break && !(self.is_mixed && source.contains('\n')) {
                 let converted = out.split_off(start).replace("\r\n", "\n");
-                out.push_str(&converted.replace('\n', self.line_break));
+                out.push_str(&converted.replace('\n', line_break));
             }
             previous = Some(document);
         }
         out
     }
-}
-
-/// Whether a document came from a file with the other kind of line break.
-fn is_foreign(document: &Document, stream: &Stream) -> bool {
-    document.first_line == 1
-        && document.source.contains('\n')
-        && line_break_of(&document.source) != stream.line_break
 }
 
 impl fmt::Display for Stream {

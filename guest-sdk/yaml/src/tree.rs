@@ -304,6 +304,7 @@ impl Document {
 
     pub(crate) fn children_mut(&mut self, id: NodeId) -> &mut Vec<NodeId> {
         self.touch(id);
+        self.forget_keys(id);
         let unedited = self.edited_children(id).is_none();
         let mut children = Vec::new();
         if unedited {

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::align::{Source, align, stays_in_place};
+use crate::align::{align, stays_in_place};
 use crate::node::{Entries, equal_by};
 use crate::scalar::differs_between_versions;
 use crate::tree::flag;
@@ -28,15 +28,27 @@ impl NodeMut<'_> {
     /// there were any.
     pub fn update(&mut self, new: Node<'_>, provenance: Provenance) -> bool {
         let comments = !self.document.traits.json && !new.document.traits.from_json;
+        if !self.document.uses.is_empty() && self.id != self.document.root && self.as_node() != new
+        {
+            self.document.unshare_subtree(self.id);
+        }
+        let weighs_comments = comments && provenance == Provenance::Reserialised;
         let mut update = Update {
+            before: if weighs_comments { self.document.to_string() } else { String::new() },
             document: self.document,
             from: new,
             provenance,
             comments,
             surplus: None,
             changed: false,
+            is_guessing: false,
+            removed: Vec::new(),
+            added: Vec::new(),
         };
         update.node(self.id, new);
+        if provenance != Provenance::Edited {
+            update.document.rehome(&update.removed, &update.added);
+        }
         update.changed
     }
 }
@@ -46,16 +58,37 @@ struct Update<'a> {
     from: Node<'a>,
     provenance: Provenance,
     comments: bool,
+    /// The document's text before the update, if `surplus` may be needed.
+    before: String,
     /// How many more times each comment occurs in the new value than in the old.
     surplus: Option<HashMap<String, isize>>,
     changed: bool,
+    /// The walk is in a list item that may not be the one that the new value means.
+    is_guessing: bool,
+    /// The values that have left the document, and those that have come into it.
+    removed: Vec<NodeId>,
+    added: Vec<NodeId>,
 }
 
 impl Update<'_> {
     fn node(&mut self, id: NodeId, new: Node<'_>) {
-        if self.has_comments(id, new) {
+        if !self.has_comments(id, new) {
+            return self.value(id, new);
+        }
+        // On the wrong item, a marker would make the next run overwrite this value.
+        if self.is_guessing
+            && comment::is_marker(self.document.comment(id))
+            && !self.is_same(self.document.node(id), new)
+        {
+            self.document.write_comment(id, new.document.comment(new.id));
+        }
+        self.value(id, new);
+        if self.comments {
             self.line_comment(id, new);
         }
+    }
+
+    fn value(&mut self, id: NodeId, new: Node<'_>) {
         let old = self.document.node(id);
         if is_same_scalar(old, new) {
             return;
@@ -71,15 +104,19 @@ impl Update<'_> {
                 self.changed = true;
                 match new.as_str().filter(|_| old.as_str().is_some()) {
                     Some(text) => drop(self.document.assign_string(id, text)),
-                    None => self.document.replace(id, |document| document.fill_from_node(id, new)),
+                    None => {
+                        self.removed.extend(self.document.children(id));
+                        self.added.extend((new.kind() != Kind::Scalar).then_some(id));
+                        self.document.replace(id, |document| document.fill_from_node(id, new));
+                    }
                 }
             }
         }
     }
 
     fn has_comments(&self, id: NodeId, new: Node<'_>) -> bool {
-        self.comments
-            && (self.document.may_have_comments(id) || new.document.may_have_comments(new.id))
+        self.document.may_have_comments(id)
+            || (self.comments && new.document.may_have_comments(new.id))
     }
 
     fn is_same(&self, old: Node<'_>, new: Node<'_>) -> bool {
@@ -126,6 +163,7 @@ impl Update<'_> {
             let gone: HashSet<&NodeId> = removed.iter().collect();
             self.document.children_mut(id).retain(|child| !gone.contains(child));
             self.document.detached(&removed);
+            self.removed.extend(removed.iter().skip(1).step_by(2));
             self.changed = true;
         }
         for &(key, value, index) in &pairs {
@@ -208,6 +246,7 @@ impl Update<'_> {
                 .is_some_and(|inherited| self.is_same(self.document.node(inherited), value))
             {
                 children.extend([key, value].map(|node| self.document.import(node, id)));
+                self.added.extend(children.last());
                 added = true;
             }
         }
@@ -223,38 +262,51 @@ impl Update<'_> {
             return self.in_step(id, new);
         }
         let (old, items) = (self.document.children(id).to_vec(), new.items().collect::<Vec<_>>());
-        let sources = align(&self.document.node(id).items().collect::<Vec<_>>(), &items);
-        let children: Vec<NodeId> = (sources.iter().zip(&items))
-            .map(|(source, item)| match *source {
-                Source::Kept(index) => old[index],
-                Source::Moved(index) => self.document.duplicate(old[index], id),
-                Source::Added => self.document.import(*item, id),
-            })
-            .collect();
+        let old_items: Vec<_> = self.document.node(id).items().collect();
+        let sources = align(&old_items, &items, self.provenance);
+        let mut left: Vec<_> = old.iter().copied().map(Some).collect();
+        let mut children = Vec::with_capacity(items.len());
+        for (source, item) in sources.iter().zip(&items) {
+            children.push(match source.and_then(|source| left[source.index].take()) {
+                Some(kept) => kept,
+                None => *self.added.push_mut(self.document.import(*item, id)),
+            });
+        }
         if children != old {
+            let removed: Vec<_> = left.into_iter().flatten().collect();
             self.document.children_mut(id).clone_from(&children);
-            self.document.detached(&old);
+            self.document.detached(&removed);
+            if !sources.iter().flatten().is_sorted_by_key(|source| source.index) {
+                self.document.reordered(id);
+            }
+            self.removed.extend(removed);
             self.changed = true;
         }
+        let was_guessing = self.is_guessing;
         for ((child, item), source) in children.into_iter().zip(items).zip(sources) {
-            if source != Source::Added {
+            if let Some(source) = source {
+                self.is_guessing = was_guessing || source.is_guess;
                 self.head_comment(child, item);
                 self.node(child, item);
             }
         }
+        self.is_guessing = was_guessing;
     }
 
     fn line_comment(&mut self, id: NodeId, new: Node<'_>) {
         let (old, comment) = (self.document.comment(id), new.document.comment(new.id));
         let replaces = !old.is_empty() && !comment.is_empty();
-        if !comment::is_same(old, comment) && (replaces || self.accepts(comment)) {
+        // An alias that stays has its anchor's comment already.
+        let is_inherited = old.is_empty()
+            && comment::is_same(self.document.comment(self.document.resolve(id)), comment);
+        if !comment::is_same(old, comment) && !is_inherited && (replaces || self.accepts(comment)) {
             self.document.write_comment(id, comment);
             self.changed = true;
         }
     }
 
     fn head_comment(&mut self, id: NodeId, new: Node<'_>) {
-        if !self.has_comments(id, new) {
+        if !self.comments || !self.has_comments(id, new) {
             return;
         }
         let comment = new.document.head_comment(new.id);
@@ -277,7 +329,7 @@ impl Update<'_> {
         let surplus = self.surplus.get_or_insert_with(|| {
             let mut counts = HashMap::new();
             let new = Document::from_node(self.from).to_string();
-            for (text, weight) in [(new, 1), (self.document.to_string(), -1)] {
+            for (text, weight) in [(&new, 1), (&self.before, -1)] {
                 for comment in text.lines().filter_map(last_comment) {
                     *counts.entry(comment.to_owned()).or_default() += weight;
                 }

@@ -86,8 +86,8 @@ fn a_removed_entry_takes_its_comments_but_not_the_files() {
 #[test]
 fn list_items_keep_their_comments_when_others_come_and_go() {
     let text = "l:\n- a # one\n# two\n- name: b # three\n  x: 1\n- c # four\n";
-    let after = set(text, "l", json!(["c", "new", {"name": "b", "x": 2}]));
-    assert_eq!(after, "l:\n- c # four\n- new\n# two\n- name: b # three\n  x: 2\n");
+    let after = set(text, "l", json!(["c", {"name": "b", "x": 2}, "new"]));
+    assert_eq!(after, "l:\n- c # four\n# two\n- name: b # three\n  x: 2\n- new\n");
 }
 
 #[test]
@@ -102,6 +102,37 @@ fn an_edit_through_an_alias_or_merge_shows_nowhere_else() {
         edited(text, |root| drop(root.set_at(["b", "k"], 3))),
         text.replacen(" *x", "\n  k: 3", 1)
     );
+}
+
+#[test]
+fn an_edit_at_an_anchor_shows_through_no_alias() {
+    let text = "a: &x\n  k: &y 1\nb: *x\nc: *y\n";
+    type Edit = fn(&mut NodeMut<'_>);
+    let edits: [Edit; 5] = [
+        |root| _ = root.set_at(["a", "k"], "two").unwrap(),
+        |root| _ = root.set_at(["a", "l"], 2).unwrap(),
+        |root| _ = root.set_at(["a"], json!({"k": 2})).unwrap(),
+        |root| _ = root.make(["a", "k"]).unwrap().set_plain("2"),
+        |root| _ = root.make(["a"]).unwrap().remove("k"),
+    ];
+    for edit in edits {
+        let after = Document::parse(&edited(text, edit)).unwrap().root().to_value();
+        assert_ne!(after["a"], json!({"k": 1}));
+        assert_eq!((&after["b"], &after["c"]), (&json!({"k": 1}), &json!(1)));
+    }
+    assert_eq!(edited(text, |root| _ = root.set_at(["a"], json!({"k": 1}))), text);
+}
+
+#[test]
+fn a_large_mapping_finds_its_keys_through_every_edit() {
+    let text: String = (0..300).map(|i| format!("k{i}: {i}\n")).collect();
+    let mut document = Document::parse(&text).unwrap();
+    let mut root = document.root_mut();
+    assert_eq!(root.as_node().text_at(["k299"]), Some("299"));
+    assert!(root.set_at(["added"], 1).unwrap() && root.remove("k7"));
+    assert!(root.as_node().get("added").is_some() && root.as_node().get("k7").is_none());
+    root.set((0..400).map(|i| (format!("n{i}"), i)).collect::<krmwasm_yaml::Value>());
+    assert!(root.as_node().get("n399").is_some() && root.as_node().get("added").is_none());
 }
 
 #[test]

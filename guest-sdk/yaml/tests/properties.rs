@@ -3,10 +3,14 @@
 
 mod generate;
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use krmwasm_yaml::{Document, Node, Path, Provenance, Segment, Stream, Value, json};
 
-const CASES: u64 = 2000;
+fn cases() -> u64 {
+    std::env::var("CASES").map_or(2000, |count| count.parse().unwrap())
+}
 
 fn read_independently(text: &str) -> Value {
     let mut value: serde_yaml::Value =
@@ -19,8 +23,10 @@ fn read_independently(text: &str) -> Value {
 }
 
 fn for_each_document(check: impl Fn(&mut Rng, &str)) {
-    let mut cases: Vec<_> =
-        (0..CASES).map(Rng::with_seed).map(|mut rng| (generate::document(&mut rng), rng)).collect();
+    let mut cases: Vec<_> = (0..cases())
+        .map(Rng::with_seed)
+        .map(|mut rng| (generate::document(&mut rng), rng))
+        .collect();
     // The first failure is then the easiest to read.
     cases.sort_by_key(|case| case.0.len());
     for (text, mut rng) in cases {
@@ -59,7 +65,6 @@ fn edit(rng: &mut Rng, data: &mut Value, document: &mut Document) {
     let (path, target) = pick(rng, data);
     let mut root = document.root_mut();
     let mut node = root.make(&path).unwrap();
-    node.unshare();
     let new = generate::value(rng, 2);
     match target {
         Value::Object(map) if rng.u8(..3) == 0 && !map.is_empty() => {
@@ -189,6 +194,10 @@ fn changing_a_scalar_leaves_all_other_bytes() {
         |node: &Node<'_>| node.as_str().is_some_and(|s| s.starts_with("word")) && !node.is_alias();
     for_each_document(|_, text| {
         let mut document = parse(text);
+        // An alias of the word would be written out.
+        document.expand_aliases();
+        let text = &document.to_string();
+        let mut document = parse(text);
         let words = document.root().descendants().filter(is_word);
         let Some((id, word)) = words.map(|n| (n.id(), n.as_str().unwrap().to_owned())).last()
         else {
@@ -196,8 +205,8 @@ fn changing_a_scalar_leaves_all_other_bytes() {
         };
         document.node_mut(id).set("changed");
         let after = document.to_string();
-        // An irregular flow collection around the word is laid out anew.
-        if !text.contains("bare") {
+        // A pair without braces around the word is laid out anew.
+        if !text.contains("bare") && text.matches(&word).count() == 1 {
             assert_eq!(after, text.replace(&word, "changed"));
         }
     });
@@ -207,7 +216,7 @@ fn changing_a_scalar_leaves_all_other_bytes() {
 fn adding_a_key_keeps_every_line() {
     for_each_document(|_, text| {
         let mut document = parse(text);
-        if !text.ends_with('\n') || text.contains('{') || text.contains("bare") {
+        if !text.ends_with('\n') || text.contains(['{', '*']) || text.contains("bare") {
             return;
         }
         let mappings = document.root().descendants().filter(|n| n.is_mapping() && !n.is_alias());
@@ -218,4 +227,100 @@ fn adding_a_key_keeps_every_line() {
         assert_ne!(after, text);
         assert!(kept == text, "before:\n{text}\nafter:\n{after}");
     });
+}
+
+#[test]
+fn writing_out_aliases_changes_nothing_that_comes_back() {
+    for_each_document(|_, text| {
+        let (mut document, mut expanded) = (parse(text), parse(text));
+        expanded.expand_aliases();
+        assert_holds(&expanded, &read_independently(text), text);
+        let expanded = parse(&expanded.to_string());
+        assert!(!expanded.root().descendants().any(Node::is_alias), "{expanded}");
+        document.root_mut().update(expanded.root(), Provenance::Edited);
+        assert!(document.to_string() == text, "before:\n{text}\nafter:\n{document}");
+    });
+}
+
+/// The comments on the way to each value that occurs once, by that value.
+fn comments_by_word(document: &Document) -> BTreeMap<String, Vec<[Option<String>; 2]>> {
+    let words = document.root().descendants().filter_map(|node| Some((node.as_str()?, node)));
+    let words = words.filter(|(word, _)| word.starts_with("word"));
+    let own = |node: Node<'_>| [node.comment().map(str::to_owned), node.head_comment()];
+    let chain = |node| std::iter::successors(Some(node), |node: &Node<'_>| node.parent());
+    let below_top = |node: &Node<'_>| node.path().segments().len() > 1;
+    words
+        .map(|(word, node)| (word.into(), chain(node).filter(below_top).map(own).collect()))
+        .collect()
+}
+
+/// One edit of the sort that a script makes. Returns whether it took anything away.
+fn rearrange(rng: &mut Rng, data: &mut Value, may_remove: bool) -> bool {
+    match pick(rng, data).1 {
+        Value::Array(items) if may_remove && !items.is_empty() && rng.u8(..3) == 0 => {
+            items.remove(rng.usize(..items.len()));
+            return true;
+        }
+        Value::Array(items) if rng.bool() => rng.shuffle(items),
+        Value::Array(items) => {
+            items.insert(rng.usize(..=items.len()), json!({"name": rng.u32(..)}))
+        }
+        Value::Object(map) if rng.bool() => {
+            let is_plain =
+                |value: &&mut Value| value.is_number() || value.is_boolean() || value.is_null();
+            map.values_mut().filter(is_plain).for_each(|value| *value = json!(rng.u32(..)));
+        }
+        Value::Object(map) => _ = map.insert(format!("new{}", rng.u32(..)), json!(rng.u32(..))),
+        _ => {}
+    }
+    false
+}
+
+#[test]
+fn many_edits_lose_no_comment_and_put_none_on_another_value() {
+    for_each_document(|rng, text| {
+        // An alias repeats words, and an item with no word in it cannot be told from its like.
+        let document = parse(text);
+        let items = document.root().descendants().flat_map(Node::items).map(Node::to_value);
+        if text.contains('*')
+            || text.contains("# hash")
+            || items.into_iter().any(|item| !is_distinct(&item))
+        {
+            return;
+        }
+        let (mut data, may_remove, mut has_removed) = (read_independently(text), rng.bool(), false);
+        for _ in 0..rng.usize(1..30) {
+            has_removed |= rearrange(rng, &mut data, may_remove);
+        }
+        // As a script's host does it, and then as krmwasm does with that host's output.
+        let (mut guest, mut host) = (parse(text), parse(text));
+        guest.root_mut().set(data.clone());
+        host.root_mut().update(parse(&guest.to_string()).root(), Provenance::Edited);
+        let before = comments_by_word(&document);
+        for document in [guest, host] {
+            assert_holds(&document, &data, text);
+            let after = document.to_string();
+            for (word, comments) in comments_by_word(&parse(&after)) {
+                assert!(comments == before[&word], "{word} in:\n{text}\nafter:\n{after}");
+            }
+            let comments = |text: &str| {
+                let mut all: Vec<_> = text
+                    .lines()
+                    .filter_map(|line| line.split_once("# "))
+                    .map(|c| c.1.to_owned())
+                    .collect();
+                all.sort();
+                all
+            };
+            assert!(
+                has_removed || comments(&after) == comments(text),
+                "before:\n{text}\nafter:\n{after}"
+            );
+        }
+    });
+}
+
+fn is_distinct(item: &Value) -> bool {
+    let text = item.to_string();
+    text.contains("word") || (item.is_object() && text.contains("key"))
 }

@@ -31,7 +31,7 @@ impl<'a> Builder<'a> {
         let expected = (2 * colons + 6).min(4096);
         (document.nodes, document.links) =
             (Vec::with_capacity(expected), Vec::with_capacity(expected));
-        (document.texts, document.extras) = Default::default();
+        (document.texts, document.extras, document.uses, document.key_indexes) = Default::default();
         (document.root, document.traits) = (NodeId(0), Traits::default());
         Self { document, parent: NONE, depth: 0, children: Vec::with_capacity(48) }
     }
@@ -96,7 +96,9 @@ impl<'a> Builder<'a> {
         (self.parent, self.depth) = (raw.parent, self.depth - 1);
         if raw.kind == Kind::Mapping && self.check_keys(id)? {
             self.document.raw_mut(id).flags |= flag::MERGES;
+            self.document.traits.merges = true;
         }
+        self.document.forget_keys(id);
         Ok(())
     }
 

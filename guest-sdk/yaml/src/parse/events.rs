@@ -3,7 +3,7 @@
 //! The parser's spans leave out indicators, anchors, tags and block scalar headers. A cursor that
 //! trails the events finds those in the gaps between spans.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use granit_parser::{Event, StructureStyle, Tag};
@@ -28,6 +28,7 @@ struct Reader<'a> {
     cursor: usize,
     /// By the parser's anchor number.
     anchors: HashMap<usize, NodeId>,
+    anchor_names: HashSet<&'a str>,
     /// Of each anchored node that is complete.
     sizes: HashMap<NodeId, Size>,
     alias_weight: usize,
@@ -49,9 +50,16 @@ struct Opening<'a> {
 
 pub(super) fn read<'a>(source: &'a str, builder: Builder<'a>) -> Result<(), Error> {
     let (first_line, body) = (builder.document.first_line, builder.document.body());
-    let (anchors, sizes) = Default::default();
-    let mut reader =
-        Reader { source, builder, cursor: body.start, anchors, sizes, alias_weight: 0 };
+    let (anchors, anchor_names, sizes) = Default::default();
+    let mut reader = Reader {
+        source,
+        builder,
+        cursor: body.start,
+        anchors,
+        anchor_names,
+        sizes,
+        alias_weight: 0,
+    };
     for event in parser(source) {
         let (event, span) = event.map_err(|error| {
             let line = first_line + error.marker().line().saturating_sub(1);
@@ -158,10 +166,11 @@ impl<'a> Reader<'a> {
         at
     }
 
-    fn give_properties(&mut self, id: NodeId, opening: Opening<'_>) {
+    fn give_properties(&mut self, id: NodeId, opening: Opening<'a>) {
         if let Some((number, name)) = opening.anchor {
             self.builder.document.extra_mut(id).anchor = Some(name.into());
             self.anchors.insert(number, id);
+            self.builder.document.traits.reuses_anchors |= !self.anchor_names.insert(name);
         }
         if opening.tag.is_some() {
             let extra = self.builder.document.extra_mut(id);
@@ -169,7 +178,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn scalar(&mut self, opening: Opening<'_>, scalar: &Decoded<'_>, tag: Option<&Tag>) {
+    fn scalar(&mut self, opening: Opening<'a>, scalar: &Decoded<'_>, tag: Option<&Tag>) {
         let id = self.builder.decoded(self.source, scalar, opening.span);
         self.give_properties(id, opening);
         let document = &mut *self.builder.document;
@@ -199,6 +208,7 @@ impl<'a> Reader<'a> {
         let raw = self.builder.document.raw_mut(id);
         (raw.first, raw.len, raw.flags) = (target.0, 0, flag::ALIAS);
         self.builder.document.traits.aliases = true;
+        self.builder.document.uses.entry(*target).or_default().push(id);
         self.alias_weight = self.alias_weight.saturating_add(size.weight);
         let allowed = self.source.len().saturating_mul(ALIAS_FACTOR).min(MAX_BYTES);
         if self.alias_weight > ALIAS_ALLOWANCE + allowed {
@@ -212,7 +222,7 @@ impl<'a> Reader<'a> {
 
     fn open(
         &mut self,
-        opening: Opening<'_>,
+        opening: Opening<'a>,
         kind: Kind,
         style: StructureStyle,
     ) -> Result<(), Error> {

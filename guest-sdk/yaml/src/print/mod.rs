@@ -1,9 +1,14 @@
 //! Prints a document by copying its source and splicing in the edits, in one pass.
 
+mod block;
+mod flow;
+
+use std::collections::HashSet;
 use std::ops::Range;
 
+use crate::align::longest_run;
 use crate::document::Frame;
-use crate::lines::{self, column, leading_spaces, next_line, skip_trivia, starts_line};
+use crate::lines::{self, next_line, skip_trivia, starts_line};
 use crate::render::{After, Renderer};
 use crate::tree::{Shape, flag};
 use crate::{Document, Kind, NodeId, parse};
@@ -89,9 +94,15 @@ impl Printer<'_> {
 
     /// `indent` is that of the entry that holds the node.
     fn node(&mut self, id: NodeId, indent: usize, after: After) {
+        let place = self.content(id, indent, after);
+        self.comment(id, place);
+    }
+
+    /// Returns the place of an edited comment that is still to be written.
+    fn content(&mut self, id: NodeId, indent: usize, after: After) -> Option<Range<usize>> {
         let (document, raw) = (self.document, self.document.raw(id));
         if !raw.has(flag::DIRTY | flag::REWRITE) {
-            return;
+            return None;
         }
         let rewrites = self.needs_rewriting(id);
         let edits_comment = document.extra(id).is_some_and(|extra| extra.comment.is_some());
@@ -99,7 +110,8 @@ impl Printer<'_> {
         let stays_inline =
             raw.shape == Shape::Inline && self.render.is_inline(id) && !self.has_tag(id);
         if rewrites && !stays_inline && !document.in_flow(id) {
-            return self.rewrite_lines(id, indent, after);
+            self.rewrite_lines(id, indent, after);
+            return None;
         }
         let (early, late) = match comment {
             Some(place)
@@ -116,7 +128,7 @@ impl Printer<'_> {
             Shape::Inline if raw.kind != Kind::Scalar => self.flow_entries(id, indent),
             _ => {}
         }
-        self.comment(id, late);
+        late
     }
 
     /// Whether the node had a tag in the source, or has one now.
@@ -126,7 +138,9 @@ impl Printer<'_> {
 
     fn needs_rewriting(&self, id: NodeId) -> bool {
         let (document, raw) = (self.document, self.document.raw(id));
-        if raw.has(flag::REWRITE | flag::IRREGULAR) {
+        let has_brackets =
+            raw.shape == Shape::Inline && self.source[raw.start as usize..].starts_with(['[', '{']);
+        if raw.has(flag::REWRITE) || (raw.has(flag::IRREGULAR) && !has_brackets) {
             return true;
         }
         let Some(children) = document.edited_children(id) else { return false };
@@ -134,19 +148,8 @@ impl Printer<'_> {
         if raw.shape == Shape::BlockCollection || children == originals {
             return children.is_empty() && !originals.is_empty();
         }
-        let is_new = |id: &NodeId| document.raw(*id).shape == Shape::New;
-        let commented = |id: &NodeId| {
-            document
-                .extra(*id)
-                .is_some_and(|extra| extra.comment.is_some() || extra.head_comment.is_some())
-        };
-        let gaps = originals.iter().map(|id| document.span(*id)).map(|span| span.gap..span.start);
-        let tail = originals.last().map(|id| document.raw(*id).end..raw.end);
-        let has_comment =
-            |gap: Range<u32>| self.source[gap.start as usize..gap.end as usize].contains('#');
-        children.iter().all(is_new)
-            || children.iter().any(commented)
-            || gaps.chain(tail).any(has_comment)
+        children.iter().all(|id| document.raw(*id).shape == Shape::New)
+            && !self.has_inner_comment(id)
     }
 
     fn comment(&mut self, id: NodeId, place: Option<Range<usize>>) {
@@ -188,7 +191,7 @@ impl Printer<'_> {
     fn rewrite_lines(&mut self, id: NodeId, indent: usize, after: After) {
         let span = self.document.span(id);
         let end = next_line(self.source, span.end as usize);
-        self.render.block_scalars = self.entry_end(id, indent) == end;
+        self.render.block_scalars = self.document.entry_end(id, indent) == end;
         if id == self.document.root && matches!(self.document.frame, Frame::File { .. }) {
             // A first key that is still there brings the comments above it along.
             let first =
@@ -204,82 +207,6 @@ impl Printer<'_> {
         self.cursor = self.cursor.max(end.min(self.document.body().end));
     }
 
-    /// The start of the line after a value and after the deeper comments that trail it.
-    fn entry_end(&self, value: NodeId, indent: usize) -> usize {
-        let mut end = next_line(self.source, self.document.raw(value).end as usize);
-        let mut at = end;
-        while at < self.source.len() {
-            let line = lines::rest_of_line(self.source, at);
-            let (content, deeper) =
-                (line.trim_start(), leading_spaces(line) > indent || line.starts_with('\t'));
-            at = next_line(self.source, at);
-            if deeper && (content.is_empty() || content.starts_with('#')) {
-                end = at;
-            } else if !content.is_empty() {
-                break;
-            }
-        }
-        end
-    }
-
-    fn block_entries(&mut self, id: NodeId) {
-        let (document, raw) = (self.document, self.document.raw(id));
-        let indent = column(self.source, raw.start as usize);
-        let is_new = |entry: &&[NodeId]| document.raw(entry[0]).shape == Shape::New;
-        let mut current = document.children(id).chunks_exact(raw.stride()).peekable();
-        for original in document.source_children(id).chunks_exact(raw.stride()) {
-            let value = original[original.len() - 1];
-            // Only the first entry can have new ones before it that are not yet written.
-            while let Some(entry) = current.next_if(is_new) {
-                self.copy_to(self.entry_start(original[0]));
-                self.render.entry(entry, indent);
-                lines::pad(self.render.out, indent);
-            }
-            if current.next_if_eq(&original).is_some() {
-                self.block_entry(original, indent);
-            } else {
-                self.remove_lines(self.entry_start(original[0])..self.entry_end(value, indent));
-            }
-            while let Some(entry) = current.next_if(is_new) {
-                self.copy_to_line_start(self.entry_end(value, indent));
-                lines::pad(self.render.out, if self.joining { 0 } else { indent });
-                self.joining = false;
-                self.render.entry(entry, indent);
-            }
-        }
-    }
-
-    /// An entry starts with its comments, except that those at the top of a document stay there.
-    fn entry_start(&self, id: NodeId) -> usize {
-        if self.document.is_first_entry(id) {
-            self.document.span(id).lead as usize
-        } else {
-            self.document.head_start(id)
-        }
-    }
-
-    fn block_entry(&mut self, entry: &[NodeId], indent: usize) {
-        let document = self.document;
-        if document.extra(entry[0]).is_some_and(|extra| extra.head_comment.is_some()) {
-            self.copy_to(document.head_start(entry[0]));
-            self.joining = false;
-            let written = &self.render.out[self.start..];
-            // The old comment may have stood further left than its entry.
-            if starts_line(written, written.len()) && document.head_comment(entry[0]).is_empty() {
-                self.render.out.truncate(self.start + lines::line_start(written, written.len()));
-                lines::pad(self.render.out, indent);
-            }
-            self.render.head_comment(entry[0], indent);
-            self.cursor = document.span(entry[0]).lead as usize;
-        }
-        if let [key, value] = *entry {
-            self.key(key);
-            self.node(value, indent, After::Colon);
-        } else {
-            self.node(entry[0], indent, After::Dash);
-        }
-    }
-
     /// Only a key that was an alias is ever replaced.
     fn key(&mut self, id: NodeId) {
         let raw = self.document.raw(id);
@@ -291,59 +218,14 @@ impl Printer<'_> {
         }
     }
 
-    fn remove_lines(&mut self, range: Range<usize>) {
-        self.copy_to(range.start);
-        self.cursor = self.cursor.max(range.end);
-        let written = &self.render.out[self.start..];
-        self.joining = !starts_line(written, written.len());
-        if !self.joining {
-            self.render.out.truncate(self.start + written.trim_end_matches(' ').len());
-            if self.document.traits.keeps_blank_lines {
-                self.render.kept_until = Some(self.render.out.len());
-            }
+    /// The entries that no longer stand in their order in the source, by their first node.
+    fn moved(&self, id: NodeId) -> HashSet<NodeId> {
+        let heads = self.document.children(id).iter().step_by(self.document.raw(id).stride());
+        let heads = heads.filter(|head| self.document.raw(**head).shape != Shape::New);
+        if heads.clone().is_sorted() {
+            return HashSet::new();
         }
-    }
-
-    /// For a collection with no comments between its entries, or with the same entries as before.
-    fn flow_entries(&mut self, id: NodeId, outer_indent: usize) {
-        let (document, raw) = (self.document, self.document.raw(id));
-        let originals: Vec<_> = document.source_children(id).chunks_exact(raw.stride()).collect();
-        let lead = |entry: &[NodeId]| document.span(entry[0]).lead as usize;
-        let end = |entry: &[NodeId]| document.raw(entry[entry.len() - 1]).end as usize;
-        let Some(&last) = originals.last() else { return };
-        let spread = starts_line(self.source, lead(last));
-        let indent = if spread { column(self.source, lead(last)) } else { outer_indent };
-        let separate = |render: &mut Renderer<'_>| {
-            render.out.push(',');
-            if spread { render.new_line(indent) } else { render.space() }
-        };
-        let is_new = |entry: &&[NodeId]| document.raw(entry[0]).shape == Shape::New;
-        let mut current = document.children(id).chunks_exact(raw.stride()).peekable();
-        let last_kept = current.clone().rfind(|entry| !is_new(entry));
-        for (i, &original) in originals.iter().enumerate() {
-            while let Some(entry) = current.next_if(is_new) {
-                self.copy_to(lead(original));
-                self.render.flow_entry(entry, indent, spread);
-                separate(&mut self.render);
-            }
-            if current.next_if_eq(&original).is_none() {
-                self.copy_to(lead(original));
-                self.cursor = originals.get(i + 1).map_or(end(original), |next| lead(next));
-                continue;
-            }
-            if let [key, _] = *original {
-                self.key(key);
-            }
-            self.node(original[original.len() - 1], indent, After::Colon);
-            if Some(original) == last_kept {
-                self.copy_to(end(original));
-                for entry in current {
-                    separate(&mut self.render);
-                    self.render.flow_entry(entry, indent, spread);
-                }
-                self.cursor = self.cursor.max(end(last));
-                return;
-            }
-        }
+        let ranks: Vec<_> = heads.clone().map(|head| Some(head.0 as usize)).collect();
+        heads.zip(longest_run(&ranks)).filter(|(_, stays)| !stays).map(|(head, _)| *head).collect()
     }
 }

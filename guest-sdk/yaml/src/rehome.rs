@@ -1,0 +1,52 @@
+//! Gives comments back to a value that an update took out in one place and put in at another.
+
+use std::collections::HashMap;
+
+use crate::align::fingerprint;
+use crate::{Document, Kind, Node, NodeId, Provenance};
+
+impl Document {
+    /// Only a collection says enough to be known again, and only if no other is like it.
+    pub(crate) fn rehome(&mut self, removed: &[NodeId], added: &[NodeId]) {
+        let is_telling = |node: &Node<'_>| node.items().len() + node.entries().len() > 0;
+        let mut homeless = HashMap::new();
+        let commented = removed.iter().filter(|id| {
+            !added.is_empty() && self.subtree(**id).any(|id| self.may_have_comments(id))
+        });
+        for node in commented.flat_map(|id| self.node(*id).descendants()).filter(is_telling) {
+            homeless
+                .entry(fingerprint(node))
+                .and_modify(|one| *one = None)
+                .or_insert(Some(node.id));
+        }
+        let mut pending = if homeless.is_empty() { Vec::new() } else { added.to_vec() };
+        while let Some(id) = pending.pop() {
+            let node = self.node(id);
+            let former = is_telling(&node).then(|| homeless.remove(&fingerprint(node))).flatten();
+            match former.flatten().filter(|former| self.node(*former) == node) {
+                Some(former) => self.take_comments(id, former),
+                None => pending.extend(
+                    self.children(id).iter().filter(|id| self.raw(**id).kind != Kind::Scalar),
+                ),
+            }
+        }
+    }
+
+    /// The node that started the entry of a value that has been removed. A key comes just before its value.
+    fn former_entry(&self, id: NodeId) -> NodeId {
+        let has_key = self.parent(id).is_some_and(|parent| self.raw(parent).kind == Kind::Mapping);
+        NodeId(id.0.saturating_sub(has_key.into()))
+    }
+
+    /// Comments that `id` came with win.
+    fn take_comments(&mut self, id: NodeId, former: NodeId) {
+        let mut copy = Self::from_node(self.node(former));
+        copy.root_mut().update(self.node(id), Provenance::Unrelated);
+        self.replace(id, |document| document.fill_from_node(id, copy.root()));
+        self.write_comment(id, copy.comment(copy.root));
+        let head = self.head_comment(self.former_entry(former)).into_owned();
+        if !head.is_empty() && self.head_comment(self.entry_of(id)).is_empty() {
+            self.write_head_comment(self.entry_of(id), &head);
+        }
+    }
+}
