@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
-use krmwasm_model::{ListWriter, ResourceList};
+use krmwasm_model::{ListWriter, ResourceList, annotation};
 
 use crate::{Config, Error, File, FromConfig, Report, Resource, Resources, Result};
 
@@ -107,6 +107,11 @@ pub(crate) fn answer(
     let config = Config::new(items.field("functionConfig"));
     if let Err(error) = body(&config, &mut items, &mut report) {
         report.push(error.into_finding());
+    }
+    for item in items.iter_mut().filter(|item| !item.document().is_item()) {
+        if item.annotation(annotation::ID).is_some() {
+            item.set(["metadata", "annotations", annotation::REBUILT], "true")?;
+        }
     }
     let mut writer = ListWriter::lossless();
     for item in items.iter() {

@@ -61,11 +61,18 @@ pub fn read(path: &str) -> Result<Vec<u8>> {
         .map_err(|error| unreadable(path, &error))
 }
 
-/// A file's text, without any byte order mark.
+/// A file's text, without any byte order mark. It is UTF-8, or UTF-16 with such a mark.
 pub fn read_to_string(path: &str) -> Result<String> {
-    let text = String::from_utf8(read(path)?)
-        .map_err(|_| Error::new(format!("{path} is not UTF-8 text; save it as UTF-8")))?;
-    Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, []) = bytes.as_chunks() else { return None };
+        String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok()
+    };
+    let text = match &read(path)?[..] {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).ok().map(str::to_owned),
+    };
+    text.ok_or_else(|| Error::new(format!("{path} is not UTF-8 text; save it as UTF-8")))
 }
 
 /// Decodes a YAML or JSON file of one document. An error names the file, line and field.

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use krmwasm_model::write_back::{Item, Origin, Places, Reconciler, SourceFile};
+use krmwasm_model::write_back::{Item, Leftovers, Origin, Places, Reconciler, SourceFile};
 use krmwasm_model::{ListWriter, ResourceList};
 use krmwasm_yaml::{Document, Map, Stream, json};
 
@@ -203,9 +203,12 @@ impl Test {
         for path in next.resource_files.drain(..).chain(next.writable_files.drain(..)) {
             next.sandbox.files.remove(&path);
         }
+        let leftovers = Leftovers::of(&items, |file| sources.get(file));
         for (path, items) in Item::by_file(&items) {
-            let text =
-                sources.get(path).unwrap_or(&SourceFile::default()).with_items(path, items)?;
+            let text = sources
+                .get(path)
+                .unwrap_or(&SourceFile::default())
+                .with_items(path, items, &leftovers)?;
             next.resource_files.push(path.into());
             next = next
                 .plain_file(path, text.map_or_else(|| self.sandbox.files[path].clone(), Vec::from));

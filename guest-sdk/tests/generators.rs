@@ -92,7 +92,9 @@ fn namesakes_in_subpackages_each_get_their_own() {
             items.insert(0, inner);
             let budgets = Budgets { least: IntOrString::Int(1) };
             budgets.mutate(items, &mut Report::default())?;
-            budgets.mutate(items, report)
+            budgets.mutate(items, report)?;
+            items.retain(|item| item.annotation(PACKAGE_PATH).is_none());
+            Ok(())
         }
     }
     let test = test::mutator::<WithSubpackage>().data([("inner", &*inner)]).file("app.yaml", APP);

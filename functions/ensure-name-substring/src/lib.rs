@@ -118,7 +118,6 @@ impl Mutator for EnsureNameSubstring {
                 // An alias of the name may be a label, which other resources select by its value.
                 let mut root = item.root_mut();
                 let mut field = root.make(["metadata", "name"])?;
-                field.unshare();
                 names += usize::from(field.set(name));
             }
             for spec in &self.additional {

@@ -8,6 +8,9 @@ pub const INDEX: &str = "internal.config.kubernetes.io/index";
 pub const ID: &str = "internal.config.kubernetes.io/id";
 /// The folder of a resource's package in the sandbox, such as `/db`. Only subpackages have it.
 pub const PACKAGE_PATH: &str = "internal.config.kubernetes.io/package-path";
+/// Set by the SDK on a resource that a function built anew under another's [`ID`], so that the host
+/// does not take the comments that it lacks as removed.
+pub const REBUILT: &str = "internal.config.kubernetes.io/rebuilt";
 /// The older spelling of [`PATH`].
 pub const LEGACY_PATH: &str = "config.kubernetes.io/path";
 /// The older spelling of [`INDEX`].

@@ -11,20 +11,27 @@ pub struct Identity {
     pub kind: String,
     /// Empty if it names none.
     pub namespace: String,
-    /// Its `metadata.name`.
+    /// Its `metadata.name`, or else its `generateName`.
     pub name: String,
 }
 
 impl Identity {
     /// That of the resource whose top mapping is `root`.
     pub fn of(root: Node<'_>) -> Self {
+        let [group, kind, namespace, name] = Self::parts(root).map(String::from);
+        Self { group, kind, namespace, name }
+    }
+
+    /// The `name` of [`Identity::of`].
+    pub fn name_of(root: Node<'_>) -> &str {
+        let text = |key| root.text_at(["metadata", key]).filter(|text| !text.is_empty());
+        text("name").or_else(|| text("generateName")).unwrap_or_default()
+    }
+
+    pub(crate) fn parts(root: Node<'_>) -> [&str; 4] {
         let text = |path: &[&str]| root.text_at(path).unwrap_or_default();
-        Self {
-            group: group_of(text(&["apiVersion"])).into(),
-            kind: text(&["kind"]).into(),
-            namespace: text(&["metadata", "namespace"]).into(),
-            name: text(&["metadata", "name"]).into(),
-        }
+        let (group, kind) = (group_of(text(&["apiVersion"])), text(&["kind"]));
+        [group, kind, text(&["metadata", "namespace"]), Self::name_of(root)]
     }
 }
 

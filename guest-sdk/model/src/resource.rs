@@ -110,7 +110,12 @@ impl Resource {
 
     /// Whether it is marked as not meant for a cluster.
     pub fn is_local_config(&self) -> bool {
-        self.annotation(annotation::LOCAL_CONFIG).is_some_and(|value| value != "false")
+        Self::marks_local_config(self.root())
+    }
+
+    pub(crate) fn marks_local_config(root: Node<'_>) -> bool {
+        let mark = root.at(["metadata", "annotations", annotation::LOCAL_CONFIG]);
+        mark.and_then(Node::text).is_some_and(|value| value != "false")
     }
 
     /// The file that it is in, relative to its package.
@@ -151,7 +156,7 @@ impl Resource {
         ResourceRef {
             api_version: self.api_version().into(),
             kind: self.kind().into(),
-            name: self.name().into(),
+            name: Identity::name_of(self.root()).into(),
             namespace: self.namespace().unwrap_or_default().into(),
         }
     }
@@ -234,7 +239,14 @@ impl Resource {
         let lacks = |node: Option<Node<'_>>| {
             node.is_none_or(|node| node.is_null() || node.text().is_none_or(str::is_empty))
         };
-        if let Some(key) = ["apiVersion", "kind"].into_iter().find(|key| lacks(root.get(*key))) {
+        let is_kustomization = || match root.text_at(["apiVersion"]) {
+            Some(version) if version.starts_with("kustomize.config.k8s.io/") => true,
+            None if root.text_at(["kind"]) == Some("Component") => true,
+            _ => root.text_at(["kind"]) == Some("Kustomization"),
+        };
+        let is_missing =
+            |key: &&str| lacks(root.get(*key)) && (*key == "kind" || !is_kustomization());
+        if let Some(key) = ["apiVersion", "kind"].into_iter().find(is_missing) {
             return Some((root, format!("this resource has no `{key}`")));
         }
         let metadata = root.get("metadata");
@@ -244,18 +256,14 @@ impl Resource {
             let key = node.key().unwrap_or_default();
             return Some((node, format!("`{key}` must be a mapping, not {}", node.type_name())));
         }
-        if !lacks(metadata.and_then(|metadata| metadata.get("name"))) {
+        if !Identity::name_of(root).is_empty() {
             return None;
         } else if root.get("items").is_some() {
             let advice =
                 "this is a list of resources; make each of its `items` a document of its own";
             return Some((root, advice.into()));
         }
-        let is_kustomization = root.text_at(["kind"]) == Some("Kustomization")
-            || root
-                .text_at(["apiVersion"])
-                .is_some_and(|v| v.starts_with("kustomize.config.k8s.io/"));
-        (!is_kustomization)
+        (!is_kustomization())
             .then(|| (metadata.unwrap_or(root), "this resource has no `metadata.name`".into()))
     }
 }

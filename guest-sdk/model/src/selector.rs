@@ -20,7 +20,7 @@ pub struct Selector {
     /// Such as `Deployment`.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub kind: String,
-    /// The `metadata.name`.
+    /// The `metadata.name`, or the `generateName` of a resource that has none.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub name: String,
     /// The `metadata.namespace`.
@@ -46,7 +46,7 @@ impl Selector {
         let allows = |path: &[&str], wanted: &str| wanted.is_empty() || is(path, wanted);
         allows(&["apiVersion"], &self.api_version)
             && allows(&["kind"], &self.kind)
-            && allows(&["metadata", "name"], &self.name)
+            && (self.name.is_empty() || self.name == crate::Identity::name_of(root))
             && allows(&["metadata", "namespace"], &self.namespace)
             && self.labels.iter().all(|(key, value)| is(&["metadata", "labels", key], value))
             && self

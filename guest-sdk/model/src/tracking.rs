@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use krmwasm_yaml::{self as yaml, Document, Node};
 
+use crate::Identity;
 use crate::annotation::{
     self, ID, INDEX, LEGACY_ID, LEGACY_INDEX, LEGACY_PATH, PACKAGE_PATH, PATH,
 };
@@ -66,24 +67,20 @@ impl<'a> Stamp<'a> {
         Stamp::of_values(self.values().map(|value| Some(value?.to_owned().into())))
     }
 
-    /// A copy of `document` that bears this stamp.
-    pub fn apply(&self, document: &Document) -> Result<Document, yaml::Error> {
-        let mut stamped = document.clone_for_editing();
+    /// Makes `document` bear this stamp.
+    pub fn apply(&self, mut document: Document) -> Result<Document, yaml::Error> {
         if *self == Self::default() {
-            return Ok(stamped);
+            return Ok(document);
         }
-        let mut root = stamped.root_mut();
-        // An alias of the metadata would show the stamp somewhere that it is never removed from.
-        root.make(["metadata"])?.unshare();
+        let mut root = document.root_mut();
         let mut annotations = root.make(ANNOTATIONS)?;
-        annotations.unshare();
         for (key, value) in KEYS.into_iter().zip(self.values()) {
             match value {
                 Some(value) => annotations.make([key])?.set_str(value),
                 None => annotations.remove(key),
             };
         }
-        Ok(stamped)
+        Ok(document)
     }
 
     /// Whether [`Stamp::read`] covers the annotation `key`.
@@ -143,16 +140,15 @@ pub fn remove_where(
 /// The file for a resource that names none: `namespace/kind_name.yaml`.
 pub fn default_path(root: Node<'_>) -> String {
     // A name is one part of a path on every system, whatever it holds.
-    let part = |path: &[&str]| {
-        let text = root.text_at(path).unwrap_or_default();
+    let part = |text: &str| {
         let safe = text.replace(|c: char| c.is_control() || "/\\:*?\"<>|".contains(c), "_");
         safe.strip_prefix('.').map(|rest| format!("_{rest}")).unwrap_or(safe)
     };
-    let (kind, name) = (part(&["kind"]).to_lowercase(), part(&["metadata", "name"]));
+    let [_, kind, namespace, name] = Identity::parts(root).map(part);
     // A file name has at most 255 bytes. Resources that get the same one share the file.
-    let mut stem = format!("{kind}_{name}");
+    let mut stem = format!("{}_{name}", kind.to_lowercase());
     stem.truncate(stem.floor_char_boundary(255 - ".yaml".len()));
-    match part(&["metadata", "namespace"]).as_str() {
+    match namespace.as_str() {
         "" => format!("{stem}.yaml"),
         namespace => format!("{namespace}/{stem}.yaml"),
     }

@@ -30,6 +30,8 @@ pub struct Item {
     pub changed_by: Option<usize>,
     /// The original text with the steps' changes, and none of our tracking annotations.
     pub document: Document,
+    /// The last step that gave it another identity, and a digest of the one that it had before.
+    pub(super) renamed: Option<(usize, u64)>,
 }
 
 impl Item {
@@ -37,7 +39,8 @@ impl Item {
     pub fn new(document: Document, origin: Option<Origin>) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let key = ItemKey(COUNT.fetch_add(1, Ordering::Relaxed));
-        Self { key, id: 0, origin, source: None, caller: None, changed_by: None, document }
+        let (source, caller, changed_by, renamed) = Default::default();
+        Self { key, id: 0, origin, source, caller, changed_by, document, renamed }
     }
 
     /// An item that was read from a file.
@@ -84,13 +87,20 @@ impl Item {
 
     /// Appends it to the `items` for a step of the package `viewer`.
     pub fn write(&self, viewer: &str, out: &mut String) -> Result<(), yaml::Error> {
-        self.stamp(viewer).apply(&self.document)?.write_item(out);
+        let mut document = self.document.clone_for_editing();
+        // Whatever a function edits is then one place. An alias stays in the file while it is right.
+        document.expand_aliases();
+        self.stamp(viewer).apply(document)?.write_item(out);
         Ok(())
     }
 
     /// Applies the differences in what the step of this `number` returned.
     pub(super) fn merge(&mut self, mut returned: Document, provenance: Provenance, number: usize) {
         tracking::undo(&mut returned, Some(self.root()));
+        let before = Identity::parts(self.root());
+        if before != Identity::parts(returned.root()) {
+            self.renamed = Some((number, super::twins::digest(before)));
+        }
         if self.document.root_mut().update(returned.root(), provenance) {
             self.mark_changed(number);
         }

@@ -50,7 +50,7 @@ pub trait Places: Sync {
     fn needs_files(&self) -> bool;
 }
 
-/// Where `stamp` puts an item that a step of `viewer` returned. `like` is the item whose id it bears.
+/// Where `stamp` puts an item that a step of `viewer` returned, if it names a file. `like` is the item whose id it bears.
 pub(super) fn stamped(
     stamp: &Stamp<'_>,
     like: Option<&Item>,
@@ -60,7 +60,7 @@ pub(super) fn stamped(
     let before = like.map(|item| item.stamp(viewer)).unwrap_or_default();
     let former = like.and_then(|item| item.origin.as_ref());
     let Some(path) = newer(&stamp.paths, &before.paths[0], "path")? else {
-        return Ok(former.cloned());
+        return Ok(None);
     };
     let number = |index: &str| {
         let message = || format!("the index annotation {index:?} is not a whole number");

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use krmwasm_yaml::{self as yaml, Document, Provenance};
 
-use super::{Item, Origin, Places, order, place};
+use super::{Item, Origin, Places, order, place, twins};
 use crate::tracking::{self, Stamp};
-use crate::{Error, File, Identity, Resource, ResourceList, Result, paths};
+use crate::{Error, File, Identity, Resource, ResourceList, Result, annotation, paths};
 
 /// Takes one mutator's output. If it fails, the items may have some of their changes.
 pub struct Reconciler<'a> {
@@ -63,8 +63,15 @@ struct Arrival {
 }
 
 impl Reconciler<'_> {
-    fn provenance(&self) -> Provenance {
-        if self.list.is_lossless() { Provenance::Edited } else { Provenance::Reserialised }
+    fn merge(&self, item: &mut Item, returned: Document) {
+        let annotations = returned.root().at(["metadata", "annotations"]);
+        let has = |key| annotations.is_some_and(|annotations| annotations.get(key).is_some());
+        let provenance = match self.list.is_lossless() {
+            true if has(annotation::ID) && !has(annotation::REBUILT) => Provenance::Edited,
+            true => Provenance::Unrelated,
+            false => Provenance::Reserialised,
+        };
+        item.merge(returned, provenance, self.step);
     }
 
     /// The first step, for each item of the output on its own. `sent` had its position in the input.
@@ -78,7 +85,7 @@ impl Reconciler<'_> {
                 && (!File::is_wrapper(root) || File::is_wrapper(item.root()))
         };
         match sent.filter(is_it) {
-            Some(item) => item.merge(document, self.provenance(), self.step),
+            Some(item) => self.merge(item, document),
             None => return Returned::Other(document.into()),
         }
         Returned::Kept
@@ -135,6 +142,7 @@ impl Reconciler<'_> {
         };
         let ranks = order::ranks(positions, sent, self.may_reorder);
         order::arrange(items, &ranks, *next_id);
+        twins::check(items, self.step)?;
         Ok(Reconciled { tally, files })
     }
 
@@ -187,8 +195,11 @@ impl Reconciler<'_> {
     fn apply(&self, arrival: Arrival, items: &mut Vec<Item>, next_id: &mut usize) {
         let Arrival { mut document, origin, like, original, .. } = arrival;
         if let Some(item) = original.map(|at| &mut items[at]) {
-            item.merge(*document, self.provenance(), self.step);
+            self.merge(item, *document);
             if item.origin != origin {
+                if item.package() != origin.as_ref().map_or("", Origin::package) {
+                    item.renamed = Some((self.step, twins::digest(item.key)));
+                }
                 item.origin = origin;
                 item.mark_changed(self.step);
             }
@@ -196,20 +207,21 @@ impl Reconciler<'_> {
         }
         let mut item = if let Some(like) = like {
             let mut copy = Item::new(items[like].document.clone(), origin);
-            copy.merge(*document, self.provenance(), self.step);
+            self.merge(&mut copy, *document);
             copy
         } else {
             tracking::undo(&mut document, None);
             Item::new(document.into_standalone(), origin)
         };
         item.mark_changed(self.step);
+        item.renamed = Some((self.step, twins::digest(item.key)));
         (item.id, *next_id) = (*next_id, *next_id + 1);
         items.push(item);
     }
 }
 
-/// Gives each sent item to one arrival: the one that stayed in its place, or else the first with its
-/// id, or else one that lost its stamp and has its name.
+/// Gives each sent item to one arrival: the one that stayed in its place, or else one with its id and
+/// name, or else the first with its id, or else one that lost its stamp and has its name.
 fn claim(
     arrivals: &mut [Arrival],
     items: &[Item],
@@ -225,6 +237,11 @@ fn claim(
     for arrival in arrivals.iter_mut().filter(|arrival| arrival.origin.is_some()) {
         let unmoved = arrival.like.filter(|at| items[*at].origin == arrival.origin);
         give(arrival, unmoved, positions);
+    }
+    for arrival in arrivals.iter_mut() {
+        let parts = Identity::parts(arrival.document.root());
+        let namesake = arrival.like.filter(|at| Identity::parts(items[*at].root()) == parts);
+        give(arrival, namesake, positions);
     }
     for arrival in arrivals.iter_mut() {
         give(arrival, arrival.like, positions);
