@@ -35,12 +35,14 @@ impl Mutator for StarlarkRun {
         let script = interpreter.prepare(&self.name, &self.source).map_err(Error::new)?;
         Module::with_temp_heap(|module| {
             let context = Context::new(items, &self.config, module.heap());
+            let listed: Vec<_> =
+                items.iter().zip(&context.given).map(write_back::Listed::of).collect();
             module.set("ctx", context.value(interpreter.mentions("open_api")));
             let outcome = interpreter.run(script, &module).map_err(Error::new);
             // What a script reported before it failed is still worth showing.
             let reported = context.report(report);
             outcome.and(reported)?;
-            write_back::write_back(items, &context.given, context.items()?)
+            write_back::write_back(items, &context.given, &listed, context.items()?)
         })
     }
 }

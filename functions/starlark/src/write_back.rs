@@ -5,16 +5,42 @@ use std::collections::HashMap;
 
 use krmwasm_sdk::annotation;
 use krmwasm_sdk::prelude::*;
-use krmwasm_sdk::yaml::{NodeId, Path, Provenance, Segment};
+use krmwasm_sdk::yaml::{Document, NodeId, Path, Provenance, Segment};
 use starlark::values::Value;
 use starlark::values::dict::DictRef;
 
 use crate::convert::{scalar, sequence, to_document};
 
+/// The dicts in one resource's lists as the script got them, innermost first, each with its node.
+#[derive(Default)]
+pub struct Listed<'v>(Vec<(NodeId, Value<'v>)>);
+
+impl<'v> Listed<'v> {
+    pub fn of((resource, value): (&Resource, &Value<'v>)) -> Self {
+        let mut listed = Self::default();
+        listed.add(resource.root(), *value);
+        listed
+    }
+
+    fn add(&mut self, node: Node<'_>, value: Value<'v>) {
+        if let Some(dict) = DictRef::from_value(value) {
+            let entries = node.entries().map(|entry| entry.1).zip(dict.values());
+            entries
+                .filter(|(node, _)| node.text().is_none())
+                .for_each(|(node, value)| self.add(node, value));
+        }
+        for (item, &value) in node.items().zip(sequence(value).unwrap_or_default()) {
+            self.add(item, value);
+            self.0.extend(item.is_mapping().then(|| (item.id(), value)));
+        }
+    }
+}
+
 /// `given` holds the values that were made from `items`, and `left` the script's final list.
 pub fn write_back<'v>(
     items: &mut Vec<Resource>,
     given: &[Value<'v>],
+    listed: &[Listed<'v>],
     left: &[Value<'v>],
 ) -> Result<()> {
     let origins = origins(items, given, left);
@@ -31,11 +57,16 @@ pub fn write_back<'v>(
         }
         let original = origin.and_then(|origin| {
             uses[origin] -= 1;
-            if uses[origin] == 0 { originals[origin].take() } else { originals[origin].clone() }
+            let original = &mut originals[origin];
+            Some((
+                if uses[origin] == 0 { original.take() } else { original.clone() }?,
+                &listed[origin],
+            ))
         });
         items.push(match original {
-            Some(mut resource) => {
-                update(&mut resource, value).map_err(|error| Error::at(&resource, error))?;
+            Some((mut resource, listed)) => {
+                update(&mut resource, value, listed)
+                    .map_err(|error| Error::at(&resource, error))?;
                 resource
             }
             None => to_document(value, &Path::from_iter(["items".into(), Segment::Index(index)]))
@@ -61,21 +92,48 @@ fn origins<'v>(items: &[Resource], given: &[Value<'v>], left: &[Value<'v>]) -> V
 
 const ID_KEYS: [&str; 2] = [annotation::ID, annotation::LEGACY_ID];
 
+fn get<'v>(dict: Value<'v>, key: &str) -> Option<Value<'v>> {
+    DictRef::from_value(dict)?.get_str(key)
+}
+
 fn id_of(resource: Value<'_>) -> Option<&str> {
-    let get = |value, key: &str| DictRef::from_value(value)?.get_str(key);
     let annotations = get(get(resource, "metadata")?, "annotations")?;
     ID_KEYS.iter().find_map(|key| get(annotations, key)?.unpack_str())
 }
 
-fn update(resource: &mut Resource, value: Value<'_>) -> anyhow::Result<()> {
-    let mut changed = Vec::new();
-    differences(resource.root(), value, &mut changed);
-    // An edit to an anchored value shows in its aliases, which only a whole update sets right.
-    if !changed.is_empty() && resource.root().descendants().any(Node::is_alias) {
-        changed = vec![(resource.root().id(), value)];
-    }
+fn update<'v>(
+    resource: &mut Resource,
+    value: Value<'v>,
+    listed: &Listed<'v>,
+) -> anyhow::Result<()> {
     let document = resource.document_mut();
-    for (id, value) in changed {
+    let root = document.root().id();
+    let mut changed = changes(document, root, value);
+    // A dict that the script edited is surely the item that it was, wherever it is now. Once it has
+    // its edits, it is known by its data. One that cannot be written may have been dropped.
+    if !listed.0.is_empty() && changed.iter().any(|(id, _)| document.node(*id).text().is_none()) {
+        for &(id, value) in &listed.0 {
+            let own = changes(document, id, value);
+            let _ = apply(document, &own);
+        }
+        changed = changes(document, root, value);
+    }
+    apply(document, &changed)
+}
+
+fn changes<'v>(document: &Document, id: NodeId, value: Value<'v>) -> Vec<(NodeId, Value<'v>)> {
+    let mut changed = Vec::new();
+    differences(document.node(id), value, &mut changed);
+    // A value may have moved from one part to another, and its comments follow only within one update.
+    let loses = |(id, value): &(NodeId, Value<'_>)| {
+        let node = document.node(*id);
+        node.is_sequence() || node.entries().any(|(key, _)| get(*value, key).is_none())
+    };
+    if changed.len() > 1 && changed.iter().any(loses) { vec![(id, value)] } else { changed }
+}
+
+fn apply(document: &mut Document, changed: &[(NodeId, Value<'_>)]) -> anyhow::Result<()> {
+    for &(id, value) in changed {
         let new = to_document(value, &document.node(id).path())?;
         document.node_mut(id).update(new.root(), Provenance::Unrelated);
     }
