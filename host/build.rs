@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use flate2::Compression;
+use flate2::bufread::DeflateEncoder;
 use krmwasm_sandbox::Description;
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
@@ -96,13 +99,16 @@ fn bundle(name: &str, wasm: &[u8], out: &Path) -> Result<String> {
     if fs::read_to_string(&origin).ok().as_ref() != Some(&wanted) {
         fs::write(&origin, "")?;
         fs::write(&native, krmwasm_sandbox::precompile(wasm, &env::var("TARGET")?)?)?;
+        let mut packed = Vec::new();
+        DeflateEncoder::new(wasm, Compression::best()).read_to_end(&mut packed)?;
+        fs::write(out.join(format!("{name}.deflate")), packed)?;
         fs::write(&origin, wanted)?;
     }
     let imports: Vec<_> = imports.iter().map(|import| (&import.module, &import.name)).collect();
     let code = format!("krmwasm_sandbox::embed!(concat!(env!(\"OUT_DIR\"), \"/{name}.cwasm\"))");
-    Ok(format!(
-        "Bundle {{ size: {size}, digest: {digest:?}, imports: &{imports:?}, code: {code} }}"
-    ))
+    let packed = format!("include_bytes!(concat!(env!(\"OUT_DIR\"), \"/{name}.deflate\"))");
+    let facts = format!("size: {size}, digest: {digest:?}, imports: &{imports:?}");
+    Ok(format!("Bundle {{ {facts}, code: {code}, packed: {packed} }}"))
 }
 
 /// Each function's name and metadata. The linker has joined their custom sections.

@@ -70,7 +70,7 @@ impl Embedded {
         claimed.is_ok_and(|mut claimed| claimed.insert(self.address()))
     }
 
-    pub(crate) fn load(self, engine: &Engine) -> Result<Module, LoadError> {
+    pub(crate) fn load(self, engine: &Engine) -> Option<Module> {
         // SAFETY: `new` vouches for the bytes, which are static and immutable.
         unsafe {
             if RUNS_IN_PLACE && self.address().is_multiple_of(PAGE) && self.claim() {
@@ -79,7 +79,7 @@ impl Embedded {
                 Module::deserialize(engine, self.0)
             }
         }
-        .map_err(LoadError::engine)
+        .ok()
     }
 }
 

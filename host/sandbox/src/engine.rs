@@ -36,6 +36,15 @@ pub(crate) fn config(for_windows: bool) -> Config {
     config
 }
 
+/// For a process with little address space, as under `ulimit -v`. Each guest maps only about what it
+/// uses, so its code must check every access.
+fn frugal(config: &mut Config) -> &Config {
+    config
+        .memory_reservation(0)
+        .memory_reservation_for_growth(128 << 20)
+        .memory_guard_size(64 << 10)
+}
+
 pub(crate) struct Runtime {
     pub engine: Engine,
     linker: Linker<Guest>,
@@ -45,9 +54,9 @@ impl Runtime {
     pub fn start() -> Result<Self, LoadError> {
         let mut config = config(cfg!(windows));
         config.with_custom_code_memory(crate::embedded::in_place_publisher());
-        // Where address space is limited, each guest maps its own memory.
         let pooled = Engine::new(config.clone().allocation_strategy(crate::pool::config()));
-        let engine = pooled.or_else(|_| Engine::new(&config)).map_err(LoadError::engine)?;
+        let engine =
+            pooled.or_else(|_| Engine::new(frugal(&mut config))).map_err(LoadError::engine)?;
         let mut linker = Linker::new(&engine);
         wasi_snapshot_preview1::add_to_linker(&mut linker, |guest| guest)
             .map_err(LoadError::engine)?;

@@ -74,24 +74,30 @@ impl Sandbox {
     }
 
     /// Loads native code that is part of this executable. Loading it again costs nothing.
-    pub fn load_embedded(&self, embedded: Embedded) -> Result<Module, LoadError> {
+    ///
+    /// `None` if the code needs more of the CPU or of the address space than there is.
+    pub fn load_embedded(&self, embedded: Embedded) -> Result<Option<Module>, LoadError> {
         let runtime = self.runtime()?;
         let mut loaded = self.embedded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(module) = loaded.get(&embedded.address()) {
-            return Ok(module.clone());
+            return Ok(Some(module.clone()));
         }
-        let module = runtime.link(&embedded.load(&runtime.engine)?)?;
+        let Some(code) = embedded.load(&runtime.engine) else { return Ok(None) };
+        let module = runtime.link(&code)?;
         loaded.insert(embedded.address(), module.clone());
-        Ok(module)
+        Ok(Some(module))
     }
 
     /// Runs a fresh instance of `module` to its end, on the calling thread but on its own stack.
     pub fn run(&self, module: &Module, invocation: Invocation) -> Outcome {
         match self.turnstile.enter(&invocation.stop) {
             Ok(_turn) => run::run(&module.0, invocation),
-            Err(limit) => {
-                Outcome { stdout: Vec::new(), stderr: Vec::new(), ending: Ending::OverLimit(limit) }
-            }
+            Err(limit) => Outcome {
+                stdout: Vec::new(),
+                stderr: Vec::new(),
+                ending: Ending::OverLimit(limit),
+                used_randomness: false,
+            },
         }
     }
 

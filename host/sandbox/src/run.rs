@@ -19,6 +19,8 @@ pub struct Invocation {
     pub stdin: Arc<Vec<u8>>,
     /// With none, `/` is an empty folder.
     pub mounts: Vec<Mount>,
+    /// Picks the stream of random bytes. Anyone who knows it can compute that stream.
+    pub seed: Vec<u8>,
     pub limits: Limits,
     pub stop: Stop,
 }
@@ -29,6 +31,8 @@ pub struct Outcome {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     pub ending: Ending,
+    /// Whether it asked for any random bytes.
+    pub used_randomness: bool,
 }
 
 /// How a run ended.
@@ -59,14 +63,15 @@ pub(crate) fn run(module: &InstancePre<Guest>, invocation: Invocation) -> Outcom
         Poll::Ready(Err(error)) => ending_of(&error),
         Poll::Pending => ending_of(&wasmtime::format_err!("the guest was suspended")),
     };
-    let (stdout, stderr) = store.into_data().into_output();
-    Outcome { stdout, stderr, ending }
+    store.into_data().into_outcome(ending)
 }
 
 async fn start(module: &InstancePre<Guest>, store: &mut Store<Guest>) -> wasmtime::Result<()> {
     let instance = module.instantiate_async(&mut *store).await?;
     #[cfg(target_os = "linux")]
-    if let Some(memory) = instance.get_memory(&mut *store, "memory") {
+    if store.engine().get_memory_reservation() >= 1 << 32
+        && let Some(memory) = instance.get_memory(&mut *store, "memory")
+    {
         prefer_huge_pages(memory.data_ptr(&*store), memory.data_size(&*store));
     }
     let start = instance.get_typed_func::<(), ()>(&mut *store, "_start")?;
@@ -82,7 +87,7 @@ fn prefer_huge_pages(base: *mut u8, initial_size: usize) {
     const RESERVED: usize = u32::MAX as usize;
     let skipped = initial_size.saturating_add(1 << 20).min(RESERVED);
     let heap = base.wrapping_add(skipped).cast();
-    // SAFETY: the advice changes no contents, and wasmtime reserves 4 GiB for each memory.
+    // SAFETY: the advice changes no contents, and wasmtime has reserved 4 GiB for the memory.
     // A kernel without huge pages refuses it, which only costs time.
     let _ = unsafe { madvise(heap, RESERVED - skipped, Advice::LinuxHugepage) };
 }

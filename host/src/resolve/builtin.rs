@@ -1,5 +1,6 @@
 //! The functions in this binary, and the catalog images that they stand in for.
 
+use std::io::Read;
 use std::sync::OnceLock;
 
 use krmwasm_model::Metadata;
@@ -31,6 +32,16 @@ pub struct Bundle {
     pub digest: &'static str,
     pub imports: &'static [(&'static str, &'static str)],
     pub(super) code: Embedded,
+    /// The wasm, deflated, for a machine that cannot run `code`.
+    packed: &'static [u8],
+}
+
+impl Bundle {
+    pub(super) fn wasm(&self) -> Result<Vec<u8>> {
+        let mut wasm = Vec::with_capacity(self.size);
+        flate2::bufread::DeflateDecoder::new(self.packed).read_to_end(&mut wasm)?;
+        Ok(wasm)
+    }
 }
 
 pub struct Builtin {

@@ -11,12 +11,13 @@ mod reference;
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use builtin::{Builtin, CATALOG, WHEN};
 pub use function::{Code, Function, Identity, Located};
 use krmwasm_disk::Snapshot;
 use krmwasm_registry::{Client, ErrorKind, Request};
-use krmwasm_sandbox::{Invocation, Outcome, Stop};
+use krmwasm_sandbox::{Invocation, Limits, Module, Outcome, Stop};
 use library::Supply;
 pub use library::{Library, Options};
 use locks::Locks;
@@ -122,16 +123,24 @@ impl<'a> Resolver<'a> {
 
     fn load(&self, located: Located) -> Result<Arc<Function>> {
         let module = match &located.code {
-            Code::Builtin(builtin) => self.library.sandbox.load_embedded(builtin.bundle.code)?,
-            Code::Wasm(wasm) => {
-                let (sandbox, limits) = (self.library.sandbox.clone(), self.library.options.limits);
-                let (wasm, cache) = (wasm.clone(), self.supply().cache.clone());
-                unless_stopped(&self.stop, move || {
-                    sandbox.compile(&wasm, &limits, cache.as_deref())
-                })??
+            Code::Builtin(builtin) => {
+                match self.library.sandbox.load_embedded(builtin.bundle.code)? {
+                    Some(module) => module,
+                    // The user's limits are for strangers' modules. That of the whole run still holds.
+                    None => {
+                        let limits = Limits::new(Duration::MAX, Limits::DEFAULT_MEMORY);
+                        self.compile(builtin.bundle.wasm()?.into(), limits)?
+                    }
+                }
             }
+            Code::Wasm(wasm) => self.compile(wasm.clone(), self.library.options.limits)?,
         };
         Ok(located.with_module(module).into())
+    }
+
+    fn compile(&self, wasm: Arc<[u8]>, limits: Limits) -> Result<Module> {
+        let (sandbox, cache) = (self.library.sandbox.clone(), self.supply().cache.clone());
+        Ok(unless_stopped(&self.stop, move || sandbox.compile(&wasm, &limits, cache.as_deref()))??)
     }
 
     /// Finds the module, pulling it if need be.

@@ -8,6 +8,7 @@ mod limits;
 mod output;
 mod packages;
 mod saved_forms;
+mod small_machines;
 
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;

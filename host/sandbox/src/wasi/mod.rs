@@ -18,7 +18,7 @@ use wiggle::{GuestMemory, GuestPtr};
 
 use crate::limits::Growth;
 use crate::stop::Deadline;
-use crate::{Invocation, Limit};
+use crate::{Ending, Invocation, Limit, Outcome};
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -37,7 +37,7 @@ pub(crate) struct Guest {
 
 impl Guest {
     pub fn new(invocation: Invocation) -> Self {
-        let Invocation { args, env, stdin, mounts, limits, stop } = invocation;
+        let Invocation { args, env, stdin, mounts, seed, limits, stop } = invocation;
         let deadline = Deadline::after(limits.time, stop);
         Self {
             deadline: deadline.clone(),
@@ -45,16 +45,16 @@ impl Guest {
             args: Strings::new(args.into_iter()),
             env: Strings::new(env.iter().map(|(name, value)| format!("{name}={value}"))),
             clock: clock::Clock::default(),
-            random: random::Random::default(),
+            random: random::Random::new(&seed),
             descriptors: descriptors::Descriptors::new(limits.open_files),
             files: files::Files::new(view::View::new(mounts), limits.file_data, deadline),
             streams: streams::Streams::new(stdin, &limits),
         }
     }
 
-    /// Stdout and stderr.
-    pub fn into_output(self) -> (Vec<u8>, Vec<u8>) {
-        (self.streams.stdout.bytes, self.streams.stderr.bytes)
+    pub fn into_outcome(self, ending: Ending) -> Outcome {
+        let (stdout, stderr) = (self.streams.stdout.bytes, self.streams.stderr.bytes);
+        Outcome { stdout, stderr, ending, used_randomness: self.random.is_used() }
     }
 }
 

@@ -16,10 +16,10 @@ fn precompiled_code_runs_at_any_alignment_and_outlives_other_copies() {
         copy.copy_from_slice(&code);
         // SAFETY: `precompile` made these bytes.
         let embedded = unsafe { Embedded::new(copy) };
-        let module = SANDBOX.load_embedded(embedded).unwrap();
-        drop(SANDBOX.load_embedded(embedded).unwrap());
+        let module = SANDBOX.load_embedded(embedded).unwrap().unwrap();
+        drop(SANDBOX.load_embedded(embedded).unwrap().unwrap());
         let other = krmwasm_sandbox::Sandbox::default();
-        drop(other.load_embedded(embedded).unwrap());
+        drop(other.load_embedded(embedded).unwrap().unwrap());
         assert_eq!(SANDBOX.run(&module, Invocation::default()).ending, Ending::Exited(7));
     }
 }
