@@ -18,6 +18,8 @@ pub struct Error {
     pub message: String,
     /// The file and line to look at.
     pub location: Option<Location>,
+    /// Further faults that were found with it, as in other files.
+    pub others: Vec<Error>,
 }
 
 /// Whose fault an [`Error`] is.
@@ -84,7 +86,18 @@ impl Error {
     /// An error of the category [`Category::Input`], with no place.
     pub fn new(message: impl fmt::Display) -> Self {
         let message = without_found_value(message.to_string());
-        Self { category: Category::Input, message, location: None }
+        Self { category: Category::Input, message, location: None, others: Vec::new() }
+    }
+
+    /// Fails with all of `errors`, if there are any.
+    pub(crate) fn unless_none(errors: impl IntoIterator<Item = Self>) -> Result<()> {
+        let mut errors = errors.into_iter();
+        errors.next().map_or(Ok(()), |first| Err(Self { others: errors.collect(), ..first }))
+    }
+
+    /// It, and then its `others`.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.others)
     }
 
     pub(crate) fn of(self, category: Category) -> Self {

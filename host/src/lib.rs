@@ -47,8 +47,8 @@ pub use krmwasm_sandbox::{Invocation, Limits, Mount, Stop};
 pub use krmwasm_yaml as yaml;
 pub use package::FileChange;
 pub use pipeline::{
-    Catalog, ConfigSource, Grants, MountSpec, Observer, PlacedFinding, Role, Status, Step,
-    StepReport, inline_config,
+    Catalog, ConfigSource, GivenSchemas, Grants, MountSpec, Observer, PlacedFinding, Role, Status,
+    Step, StepReport, inline_config,
 };
 pub use report::Report;
 pub use resolve::{FunctionRef, Identity, Options};

@@ -1,7 +1,7 @@
 //! Passes its input through, and reports on stderr what it can see of its world.
 //!
-//! `s/OLD/NEW` edits the input, `input` shows it, `read=PATH` and `write=PATH` try that file, and
-//! `world` shows everything else that a program can observe.
+//! `s/OLD/NEW` edits the input, `draw` puts a random number for RANDOM in it, `input` shows it,
+//! `read=PATH` and `write=PATH` try that file, and `world` shows all else that a program can observe.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
@@ -19,6 +19,8 @@ fn main() -> io::Result<()> {
         } else if let Some(path) = argument.strip_prefix("write=") {
             let attempts = [fs::write(path, "x"), fs::remove_file(path), fs::create_dir(path)];
             eprintln!("write {path}: {} succeeded", attempts.iter().flatten().count());
+        } else if argument == "draw" {
+            list = list.replace("RANDOM", &RandomState::new().hash_one(0).to_string());
         } else if argument == "input" {
             eprint!("{list}");
         } else if argument == "world" {

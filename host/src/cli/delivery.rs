@@ -20,6 +20,9 @@ pub struct Delivery {
     /// Write nothing, and exit with 3 if any file would change
     #[arg(long)]
     check: bool,
+    /// Fail if Git neither tracks nor ignores a resource file, or a file that a step writes
+    #[arg(long, conflicts_with = "output")]
+    require_tracked: bool,
     /// Print the changes as a patch for `git apply`
     #[arg(long)]
     diff: bool,
@@ -87,6 +90,9 @@ impl Delivery {
 
     pub fn present(&self, reports: &mut [Report]) -> Result<Exit> {
         reports.iter_mut().for_each(|report| report.is_check = self.check);
+        if self.require_tracked {
+            super::tracked::require(reports);
+        }
         if let Some(file) = self.results_file()
             && let Err(error) =
                 krmwasm_disk::write_atomically(file, results::function_result_list(reports))

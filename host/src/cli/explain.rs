@@ -9,6 +9,7 @@ use super::{Exit, console, progress, wrong_usage};
 use crate::engine::{Input, Request};
 use crate::error::Result;
 use crate::package::Item;
+use crate::package::secrets::Mask;
 use crate::report::explain::{Printer, Question};
 use crate::report::text::Verbosity;
 
@@ -85,6 +86,9 @@ impl Explain {
             out: String::new(),
         };
         histories.iter().for_each(|history| printer.history(&report, history, rerun.as_ref()));
+        if !self.show_secrets {
+            Mask::for_copies(&report.secrets).hide(&mut printer.out);
+        }
         console::out_painted(&printer.out, printer.paint)?;
         Ok(report.verdict().into())
     }

@@ -1,5 +1,7 @@
 //! `list`, `inspect` and `fn doc`.
 
+use std::collections::BTreeSet;
+
 use clap::Args;
 
 use super::options::LibraryOptions;
@@ -66,7 +68,7 @@ impl Inspect {
 
     pub fn execute(&self) -> Result<Exit> {
         let Located { identity, code, .. } = self.locate()?;
-        let (size, digest, imports): (_, _, Vec<_>) = match &code {
+        let (size, digest, imports): (_, _, BTreeSet<_>) = match &code {
             Code::Builtin(builtin) => (
                 builtin.bundle.size,
                 builtin.bundle.digest.to_owned(),
@@ -95,7 +97,7 @@ impl Inspect {
             ("Needs", if metadata.require_openapi { "OpenAPI schemas" } else { "" }.into()),
             ("Size", format!("{size} bytes")),
             ("Digest", digest),
-            ("Imports", imports.join(", ")),
+            ("Imports", Vec::from_iter(imports).join(", ")),
         ];
         let mut out: String = rows
             .iter()

@@ -44,11 +44,15 @@ pub enum Command {
         fn_config: Option<PathBuf>,
         #[arg(long, hide = true)]
         include_meta_resources: bool,
+        #[arg(long, hide = true)]
+        offline: bool,
     },
     /// Write the resources on standard input to a new folder
     Sink {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
+        #[arg(long, hide = true)]
+        offline: bool,
     },
     /// Print a function's usage
     Doc {
@@ -64,7 +68,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct Ignored {
     #[arg(long, hide = true, action = clap::ArgAction::Append, num_args = 0..=1, require_equals = true)]
-    #[arg(aliases = ["allow-alpha-wasm", "as-current-user", "truncate-output", "stack-trace"])]
+    #[arg(aliases = ["allow-alpha-wasm", "as-current-user"])]
     allow_exec: Vec<bool>,
 }
 
@@ -106,7 +110,7 @@ impl Command {
                     Ok(Task { work: Work::Nothing, output, save: None })
                 })
             }
-            Self::Sink { folder } => {
+            Self::Sink { folder, .. } => {
                 let output = Output::NewFolder(folder);
                 Run { folders: vec!["-".into()], ..Run::default() }.perform(|| {
                     Ok(Task { work: Work::Nothing, output: output.clone(), save: None })

@@ -7,6 +7,7 @@ mod explain;
 mod folders;
 mod functions;
 mod kpt;
+mod kpt_flags;
 mod manual;
 mod monitor;
 mod options;
@@ -16,6 +17,7 @@ mod registry;
 mod replay;
 mod run;
 mod shim;
+mod tracked;
 mod watch;
 
 use std::process::ExitCode;
@@ -91,7 +93,8 @@ pub fn main() -> ExitCode {
     if let Some(exit) = shim::answer_if_called() {
         return exit;
     }
-    let exit = execute(Cli::parse().command).unwrap_or_else(|error| {
+    let args = kpt_flags::without_global_flags(std::env::args_os().collect());
+    let exit = execute(Cli::parse_from(args).command).unwrap_or_else(|error| {
         console::report(&[error.into()], Verbosity::Normal);
         Exit::Failure
     });

@@ -120,6 +120,9 @@ pub struct SandboxOptions {
     /// A catalog that maps config kinds to functions
     #[arg(long, value_name = "FILE", alias = "trusted-catalog")]
     pub catalog: Vec<PathBuf>,
+    /// Key the functions' randomness with this secret, so that they can make passwords and keys
+    #[arg(long, value_name = "FILE")]
+    seed_file: Option<PathBuf>,
     /// Keep the exact input of each step with STEP in its name, for `krmwasm replay`
     #[arg(long, value_name = "STEP")]
     save_input: Option<String>,
@@ -166,8 +169,9 @@ impl SandboxOptions {
         Ok(Arc::new(Grants {
             env: self.env.iter().map(variable).collect(),
             mounts: self.mount.iter().map(MountSpec::open).collect::<Result<_>>()?,
-            openapi: self.openapi.clone(),
+            openapi: self.openapi.iter().cloned().map(Into::into).collect(),
             catalog,
+            seed: self.seed_file.as_deref().map(read_seed).transpose()?,
         }))
     }
 }
@@ -278,6 +282,17 @@ impl FunctionOptions {
             files: self.files.clone(),
             ..Step::new("", function)
         }))
+    }
+}
+
+/// Without the white space around it, which editors and shells add and drop.
+fn read_seed(path: &std::path::Path) -> Result<Vec<u8>> {
+    let place = Location::given(path.display());
+    let bytes =
+        std::fs::read(path).map_err(|error| place.error(error).context("cannot read the seed"))?;
+    match bytes.trim_ascii() {
+        [] => Err(place.error("the seed is empty; make one with `openssl rand -hex 32`")),
+        seed => Ok(seed.into()),
     }
 }
 

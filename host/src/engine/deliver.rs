@@ -34,6 +34,9 @@ impl Job<'_> {
             (Output::InPlace | Output::DryRun, _) => {
                 self.save(&mut state.items, report)?;
                 report.changes = sources.changes(&state.items, &state.files, Removal::Delete)?;
+                let holders = state.items.iter().flat_map(|item| &item.origin).map(|at| &at.file);
+                let written = report.steps.iter().flat_map(|step| &step.files);
+                report.files = holders.chain(written).cloned().collect();
                 match (&self.request.output, &sources.snapshot) {
                     (Output::DryRun, Some(snapshot)) => snapshot.check(&change_set(report))?,
                     _ => commit(sources, report)?,

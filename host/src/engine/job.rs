@@ -9,6 +9,7 @@ use krmwasm_yaml::Document;
 
 use super::{Input, Output, Request, Work};
 use crate::error::{Category, Error, Result};
+use crate::package::secrets::Known;
 use crate::package::stream::{self, Form};
 use crate::package::{Item, KPTFILE, Layout, Scope, Sources};
 use crate::pipeline::{ConfigSource, Context, Plan, SchemaFiles, State, Step, inline_config};
@@ -49,6 +50,7 @@ impl<'a> Job<'a> {
         if let Err(error) = loaded.and_then(|loaded| self.run_loaded(loaded, &mut report)) {
             report.error.get_or_insert(error);
         }
+        report.hide_secrets();
         report.duration = started.elapsed();
         report
     }
@@ -94,7 +96,8 @@ impl<'a> Job<'a> {
         warnings.append(&mut layout.warnings);
         let mut plan = match &self.request.work {
             Work::Function(step) => Plan::of_step(with_default_config(step, None), Some(&snapshot)),
-            Work::Pipeline | Work::Nothing => Plan::of_folders(&snapshot, &layout.packages)?,
+            Work::Pipeline | Work::Nothing => Plan::of_folders(&snapshot, &layout.packages)
+                .map_err(|error| with_other_faults(error, &snapshot, &layout))?,
         };
         let mut resolver =
             Resolver::new(self.library, Some(snapshot.clone()), self.request.stop.clone());
@@ -109,7 +112,7 @@ impl<'a> Job<'a> {
                 .grants
                 .openapi
                 .iter()
-                .filter_map(|path| path_within(path, snapshot.folder()?)),
+                .filter_map(|given| path_within(&given.path, snapshot.folder()?)),
         );
         let functions = if will_run { plan.functions() } else { Vec::new() };
         let (loaded, ()) = rayon::join(
@@ -158,7 +161,9 @@ impl<'a> Job<'a> {
     }
 
     fn run_loaded(&self, loaded: Loaded<'_>, report: &mut Report) -> Result<()> {
-        let Loaded { plan, resolver, sources, items, form } = loaded;
+        let Loaded { plan, resolver, mut sources, items, form } = loaded;
+        report.warnings.append(&mut sources.warnings);
+        let mut secrets = Known::of(&items, &sources);
         let Request { grants, observer, output, stop, .. } = self.request;
         let delivers_failures = matches!(output, Output::InPlace)
             && form
@@ -169,6 +174,7 @@ impl<'a> Job<'a> {
             sources: &sources,
             resolver: &resolver,
             schemas: &SchemaFiles::default(),
+            secrets: &secrets,
             observer: *observer,
             is_traced: self.is_traced,
             delivers_failures,
@@ -182,9 +188,21 @@ impl<'a> Job<'a> {
             Ok(()) => self.deliver(&mut progress.state, &sources, form, report),
         };
         report.items = progress.state.items;
+        secrets.append(progress.state.secrets);
+        report.secrets = secrets.spellings(&report.items);
         locate_findings(report, &sources);
         delivered
     }
+}
+
+/// One run names every faulty file, also where a Kptfile is among them.
+fn with_other_faults(mut error: Error, snapshot: &Arc<Snapshot>, layout: &Layout) -> Error {
+    let named = error.all().filter_map(|own| Some(own.location.as_ref()?.file.clone())).collect();
+    if let Err(mut more) = Sources::load(snapshot.clone(), layout, &named) {
+        let others = std::mem::take(&mut more.others);
+        error.others.extend([more].into_iter().chain(others));
+    }
+    error
 }
 
 /// A lone function gets the stream's config, or else an empty one, as in kpt.

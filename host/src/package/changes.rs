@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use krmwasm_disk::{self as disk, Snapshot};
-use krmwasm_model::write_back::Places;
+use krmwasm_model::write_back::{Leftovers, Places};
 use rayon::prelude::*;
 
-use super::discover::IGNORE_FILE;
+use super::ignore::IGNORE_FILE;
 use super::limits::Budget;
 use super::source::LoadedFile;
 use super::{Item, KPTFILE, Overlay, Sources, is_resource_name, paths};
@@ -59,9 +59,9 @@ impl Sources {
                 );
             } else if !is_resource_name(&file) {
                 bail!("{file:?} would not be read as resources again; end the name with .yaml");
-            } else if self.ignored.hide(&file) {
+            } else if let Some(reason) = self.ignored.reason(&file) {
                 bail!(
-                    "{file:?} would not be read as resources again, since .krmignore lists it; use another path"
+                    "{file:?} would not be read as resources again, since {reason}; use another path"
                 );
             }
         }
@@ -81,7 +81,7 @@ impl Sources {
 
     /// Resources must not arrive as a plain file, where no later step or validator would see them.
     pub fn check_plain(&self, file: &str, content: &[u8]) -> Result<()> {
-        if is_resource_name(file) && !self.ignored.hide(file) {
+        if is_resource_name(file) && self.ignored.reason(file).is_none() {
             let (_, resources) =
                 LoadedFile::parse(content.into(), file, &Budget::default())?.unwrap_or_default();
             if !resources.is_empty() {
@@ -96,10 +96,11 @@ impl Sources {
     /// The content of every file that holds items or was written by a step, by path.
     pub fn contents(&self, items: &[Item], overlay: &Overlay) -> Result<BTreeMap<String, Vec<u8>>> {
         let new_file = LoadedFile::default();
+        let leftovers = Leftovers::of(items, |file| Some(&self.files.get(file)?.file));
         let print = |(file, items): (&str, _)| {
             Ok((
                 file.to_owned(),
-                self.files.get(file).unwrap_or(&new_file).with_items(file, items)?,
+                self.files.get(file).unwrap_or(&new_file).with_items(file, items, &leftovers)?,
             ))
         };
         let printed =
@@ -141,6 +142,7 @@ impl Sources {
                 after.insert(file.clone(), None);
             }
         }
+        self.refuse_broken_seals(items, &after)?;
         let mut changes = Vec::new();
         for (path, after) in after {
             let before = match (self.files.get(&path), &self.snapshot) {

@@ -1,15 +1,13 @@
 //! Finds the packages and the files that may hold resources.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use krmwasm_disk::{self as disk, Entry, EntryKind, Kind, Snapshot};
 
-use super::paths::{ancestors, join, relative};
-use super::{KPTFILE, Text, is_resource_name};
+use super::ignore::{CHART_FILE, IGNORE_FILE, IgnoreRules};
+use super::paths::join;
+use super::{KPTFILE, is_resource_name};
 use crate::error::{Error, Location, Result};
-
-pub(super) const IGNORE_FILE: &str = ".krmignore";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
@@ -30,25 +28,9 @@ pub struct Layout {
     pub packages: Vec<String>,
     pub files: Vec<Candidate>,
     pub warnings: Vec<Error>,
+    /// What must fail the run, once the other files' faults are known too.
+    pub faults: Vec<Error>,
     pub ignored: IgnoreRules,
-}
-
-/// Each package's folder, with its `.krmignore` if it has one.
-#[derive(Clone, Default)]
-pub struct IgnoreRules(HashMap<String, Option<Gitignore>>);
-
-impl IgnoreRules {
-    /// Whether a run would pass over a file at `path`.
-    pub fn hide(&self, path: &str) -> bool {
-        self.nearest(path)
-            .is_some_and(|(rules, path)| rules.matched_path_or_any_parents(path, false).is_ignore())
-    }
-
-    /// The rules of the package that holds `path`, and the path within that package.
-    fn nearest<'a>(&self, path: &'a str) -> Option<(&Gitignore, &'a str)> {
-        let (package, rules) = ancestors(path).find_map(|folder| self.0.get_key_value(folder))?;
-        Some((rules.as_ref()?, relative(path, package)?))
-    }
 }
 
 struct Folder {
@@ -71,16 +53,14 @@ impl Layout {
                 pending.pop();
                 continue;
             };
-            let is_dir = entry.kind == EntryKind::Dir;
-            if !is_dir && !is_resource_name(&entry.name) {
+            let is_candidate = is_resource_name(&entry.name);
+            if entry.kind == EntryKind::File && !is_candidate {
                 continue;
             }
             let path = join(&folder.path, &entry.name);
-            let is_ignored = folder.is_ignored
-                || layout
-                    .ignored
-                    .nearest(&path)
-                    .is_some_and(|(rules, path)| rules.matched(path, is_dir).is_ignore());
+            let leaves = entry.kind == EntryKind::Symlink && is_folder_outside(snapshot, &path);
+            let is_dir = entry.kind == EntryKind::Dir || leaves;
+            let is_ignored = folder.is_ignored || layout.ignored.skips(&path, is_dir);
             match entry.kind {
                 EntryKind::Dir if is_ignored && scope == Scope::Flat => {}
                 EntryKind::Dir => {
@@ -89,10 +69,10 @@ impl Layout {
                 }
                 _ if is_ignored => {}
                 EntryKind::File => layout.files.push(Candidate { path, link_target: None }),
-                EntryKind::Symlink => links.push(path),
+                EntryKind::Symlink => links.extend((is_candidate || leaves).then_some(path)),
             }
         }
-        layout.add_links(snapshot, links)?;
+        layout.add_links(snapshot, links);
         Ok(layout)
     }
 
@@ -114,17 +94,19 @@ impl Layout {
             self.packages.push(folder.path.clone());
         }
         if is_package || folder.path.is_empty() {
-            let rules = has(IGNORE_FILE).then(|| read_rules(snapshot, &folder.path)).transpose()?;
-            self.ignored.0.insert(folder.path.clone(), rules);
+            self.ignored.add_package(snapshot, &folder.path, has(IGNORE_FILE))?;
             folder.is_ignored = false;
+        }
+        if has(CHART_FILE) && !folder.is_ignored {
+            self.ignored.add_chart(snapshot, &folder.path);
         }
         Ok((folder, entries.iter()))
     }
 
     /// A symlink is followed unless that would load a file twice.
-    fn add_links(&mut self, snapshot: &Snapshot, links: Vec<String>) -> Result<()> {
+    fn add_links(&mut self, snapshot: &Snapshot, links: Vec<String>) {
         if links.is_empty() {
-            return Ok(());
+            return;
         }
         let mut loaded: HashSet<String> = self.files.iter().map(|file| file.path.clone()).collect();
         for path in links {
@@ -141,24 +123,17 @@ impl Layout {
                 // Other tools would follow it, and apply what no validator has seen.
                 Err(error) => {
                     let error = Location::in_package(&path).error(error);
-                    return Err(error.hint("or list it in .krmignore"));
+                    self.faults.push(error.hint("or list it in .krmignore"));
                 }
             }
         }
-        Ok(())
     }
 }
 
-fn read_rules(snapshot: &Snapshot, package: &str) -> Result<Gitignore> {
-    let path = join(package, IGNORE_FILE);
-    let (bytes, mut place) = (snapshot.read(&path)?, Location::in_package(&path));
-    let text = Text::decode(&bytes).map_err(|error| error.or_at(Some(&place)))?;
-    let mut rules = GitignoreBuilder::new(".");
-    for (line, rule) in (1..)
-        .zip(text.content.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')))
-    {
-        place.position = Some(krmwasm_yaml::Position { line, column: 1 });
-        rules.add_line(None, rule).map_err(|error| place.error(error))?;
-    }
-    rules.build().map_err(|error| place.error(error))
+/// Whether a symlink leads to a folder that is not in the package. Nothing in that folder is read.
+fn is_folder_outside(snapshot: &Snapshot, link: &str) -> bool {
+    let leaves = matches!(snapshot.resolve(link), Err(disk::Error::LinkLeaves { .. }));
+    snapshot.folder().filter(|_| leaves).is_some_and(|root| {
+        root.join(link).canonicalize().is_ok_and(|real| real.is_dir() && !real.starts_with(root))
+    })
 }

@@ -3,8 +3,10 @@
 mod changes;
 mod discover;
 pub mod field;
+mod ignore;
 pub mod limits;
 pub mod secrets;
+mod sops;
 mod source;
 pub mod stream;
 mod view;
@@ -16,12 +18,13 @@ pub use changes::{FileChange, Removal, refuse_links};
 pub use discover::{Layout, Scope};
 use krmwasm_disk::Snapshot;
 pub use krmwasm_model::paths::{self, KPTFILE};
+use krmwasm_model::write_back::SourceFile;
 pub use krmwasm_model::write_back::{Item, ItemKey, Origin};
 use rayon::prelude::*;
 pub use source::{Text, is_resource_name};
 pub use view::{Overlay, View};
 
-use crate::error::{Result, bail};
+use crate::error::{Error, Location, Result, bail};
 use source::LoadedFile;
 
 /// The files that a run started from.
@@ -33,9 +36,11 @@ pub struct Sources {
     pub packages: HashSet<String>,
     /// Items come from a stream, so they need no files and none is written.
     pub is_stream: bool,
+    /// What is wrong with the files, but fails nothing.
+    pub warnings: Vec<Error>,
     files: BTreeMap<String, LoadedFile>,
     link_targets: HashSet<String>,
-    ignored: discover::IgnoreRules,
+    ignored: ignore::IgnoreRules,
 }
 
 impl Sources {
@@ -44,7 +49,7 @@ impl Sources {
         Self { snapshot, ..Self::default() }
     }
 
-    /// Reads the layout's resource files, other than `skipped`.
+    /// Reads the layout's resource files, other than `skipped`. An error names every faulty one.
     pub fn load(
         snapshot: Arc<Snapshot>,
         layout: &Layout,
@@ -58,16 +63,31 @@ impl Sources {
         let loaded: Vec<_> = candidates
             .map(|file| (file, LoadedFile::load(&snapshot, &sources, &file.path, &budget)))
             .collect();
-        let mut items = Vec::new();
+        let (mut items, mut faults) = (Vec::new(), layout.faults.clone());
         for (file, loaded) in loaded {
-            if let Some((source, mut own)) = loaded? {
-                sources.files.insert(file.path.clone(), source);
-                sources.link_targets.extend(file.link_target.clone());
-                items.append(&mut own);
+            match loaded {
+                Ok(Some((source, mut own))) => {
+                    sources.warn(&source.file, &Location::in_package(&file.path));
+                    sources.files.insert(file.path.clone(), source);
+                    sources.link_targets.extend(file.link_target.clone());
+                    items.append(&mut own);
+                }
+                Ok(None) => {}
+                // A limit on all files together.
+                Err(error) if error.location.is_none() => return Err(error),
+                Err(error) => faults.push(error),
             }
         }
+        Error::unless_none(faults)?;
         sources.snapshot = Some(snapshot);
         Ok((sources, items))
+    }
+
+    fn warn(&mut self, file: &SourceFile, place: &Location) {
+        let placed = |(position, text): &(_, _)| {
+            Location { position: *position, ..place.clone() }.error(text)
+        };
+        self.warnings.extend(file.warnings.iter().map(placed));
     }
 
     /// The place at `index` in `file`, which belongs to the deepest package above it.

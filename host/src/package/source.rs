@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use krmwasm_disk::Snapshot;
-use krmwasm_model::write_back::SourceFile;
+use krmwasm_model::write_back::{Leftovers, SourceFile};
 use krmwasm_yaml::{self as yaml, Document, ErrorKind, Stream};
 use rayon::prelude::*;
 
@@ -18,8 +18,10 @@ const IDENTITY_KEYS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 /// Whether a file of this name is looked into for resources.
 pub fn is_resource_name(path: &str) -> bool {
-    paths::split(path).1 == KPTFILE
-        || ["yaml", "yml", "json"].iter().any(|e| paths::has_extension(path, e))
+    let name = paths::split(path).1;
+    // macOS keeps a file's attributes beside it, under its name with this prefix.
+    let is_data = |extension| paths::has_extension(name, extension) && !name.starts_with("._");
+    name == KPTFILE || ["yaml", "yml", "json"].into_iter().any(is_data)
 }
 
 /// A file's characters. A byte order mark stays among them.
@@ -139,10 +141,15 @@ impl LoadedFile {
     }
 
     /// The bytes of this file, at `path`, once it holds `items`.
-    pub fn with_items(&self, path: &str, items: Vec<&Item>) -> Result<Vec<u8>> {
+    pub fn with_items(
+        &self,
+        path: &str,
+        items: Vec<&Item>,
+        leftovers: &Leftovers,
+    ) -> Result<Vec<u8>> {
         let text = self
             .file
-            .with_items(path, items)
+            .with_items(path, items, leftovers)
             .map_err(|error| Location::in_package(path).error(error))?;
         let Some(text) = text else { return Ok(self.bytes.to_vec()) };
         Ok(match self.encoding {
@@ -176,11 +183,14 @@ fn may_hold_resources(text: &str) -> bool {
 }
 
 /// Lock files and schemas are large, and a JSON parser passes over them many times faster.
+/// Editors' settings have comments, which no parser here takes.
 fn is_plain_json(text: &str) -> bool {
     match serde_json::from_str::<HashMap<String, serde::de::IgnoredAny>>(text) {
         Ok(keys) => !has_identity(|key| keys.contains_key(key)),
         Err(_) => {
-            text.starts_with('[') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+            !text.contains("apiVersion")
+                || text.starts_with('[')
+                    && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Items from standard input, and items for standard output.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use krmwasm_disk::Snapshot;
 use krmwasm_model::tracking::{self, Stamp};
-use krmwasm_model::write_back::SourceFile;
+use krmwasm_model::write_back::{Entry, SourceFile};
 use krmwasm_model::{Finding, ListWriter, Resource, ResourceList, annotation};
 use krmwasm_yaml::{Document, Node, Stream};
 use rayon::prelude::*;
@@ -68,6 +69,9 @@ pub fn read(bytes: &[u8], snapshot: Option<Arc<Snapshot>>) -> Result<(Sources, V
     let place = standard_input();
     let (documents, mut form) = read_documents(bytes, &place)?;
     let mut sources = Sources { snapshot, is_stream: true, ..Sources::default() };
+    if let Form::Documents(manner) = &form {
+        sources.warn(&manner.file, &place);
+    }
     let stamps: Vec<Stamp<'_>> =
         documents.iter().map(|document| Stamp::read(document.root()).detached()).collect();
     if let Form::ResourceList { top, .. } = &mut form {
@@ -120,6 +124,12 @@ fn without_host_path(config: Node<'_>) -> Box<Document> {
 
 fn read_documents(bytes: &[u8], place: &Location) -> Result<(Vec<Document>, Form)> {
     let text = Text::within_limits(bytes, place)?;
+    // The command before this one in a pipe has probably failed.
+    if text.content.trim_start_matches('\u{feff}').trim().is_empty() {
+        return Err(place.error(
+            "the input is empty; check the command that makes it, or send a List with `items: []`",
+        ));
+    }
     let cut = ResourceList::cut(&text.content).filter(ResourceList::is_list);
     if let Some(read) = cut.and_then(|list| read_list(&list, place).ok()) {
         return Ok(read);
@@ -164,10 +174,12 @@ pub fn write(items: &[Item], form: &Form, findings: &[Finding]) -> Result<Vec<u8
         Form::ResourceList { .. } => (ListWriter::default(), findings),
         Form::List => (ListWriter::plain(), &[][..]),
         Form::Documents(manner) => {
-            let documents = items.iter().map(|item| with_callers_stamp(item, form));
-            let documents = documents.collect::<Result<Vec<_>>>()?;
-            let index = |item: &Item| manner.keys.get(&item.key).copied().or(Some(0));
-            return Ok(manner.file.print(items.iter().map(index).zip(&documents)).into());
+            let entry = |item: &Item| {
+                let former = manner.keys.get(&item.key).copied();
+                let document = Cow::Owned(with_callers_stamp(item, form)?);
+                Ok(Entry { index: former.or(Some(0)), former, document })
+            };
+            return Ok(manner.file.print(items.iter().map(entry).collect::<Result<_>>()?).into());
         }
     };
     write_items(&mut writer, items, |item, out| {
@@ -219,7 +231,7 @@ fn with_callers_stamp(item: &Item, form: &Form) -> Result<Document> {
             stamp.package = Some(folder.to_string_lossy().into_owned().into());
         }
     }
-    Ok(stamp.apply(&item.document)?)
+    Ok(stamp.apply(item.document.clone_for_editing())?)
 }
 
 /// Drops every host's bookkeeping, for items that are about to leave as plain YAML.
@@ -229,7 +241,13 @@ pub fn strip(items: &mut [Item]) {
     }
 }
 
-/// The stripped items as one YAML stream.
+/// The stripped items as one YAML stream. JSON has escapes that YAML readers refuse.
 pub fn unwrap(items: &[Item]) -> Vec<u8> {
-    Stream::default().print_with(items.iter().map(|item| &item.document)).into()
+    let documents = items.iter().map(|item| match item.document.is_json() {
+        true => Cow::Owned(Document::from_node(item.root())),
+        false => Cow::Borrowed(&item.document),
+    });
+    let documents: Vec<_> = documents.collect();
+    let text = Stream::default().print_with(documents.iter().map(|document| &**document));
+    if text.contains('\r') { text.replace("\r\n", "\n") } else { text }.into()
 }

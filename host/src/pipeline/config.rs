@@ -58,7 +58,10 @@ pub fn find(
     };
     let item = &items[position];
     let stamp = Stamp { id: None, ..item.stamp(&step.package) };
-    Ok(Some(Config { document: stamp.apply(&item.document)?, item: Some(position) }))
+    Ok(Some(Config {
+        document: stamp.apply(item.document.clone_for_editing())?,
+        item: Some(position),
+    }))
 }
 
 fn by_path(step: &Step, path: &str, sources: &Sources, items: &[Item]) -> Result<Option<usize>> {

@@ -6,13 +6,15 @@ use std::time::Instant;
 use krmwasm_model::write_back::{ItemKey, Reconciler, Returned, Tally};
 use krmwasm_model::{ListWriter, Severity};
 use krmwasm_sandbox::{Ending, Invocation, Mount};
+use rayon::prelude::*;
 
 use super::files::Writable;
 use super::sent::Sent;
 use super::{ChosenConfig, Context, Package, Role, State, Status, Step, StepReport};
-use super::{config, inline_config, openapi, returned, subject, trace};
+use super::{config, inline_config, openapi, randomness, returned, subject, trace};
 use crate::error::{Category, Error, Result, bail};
-use crate::package::View;
+use crate::package::secrets::values_in;
+use crate::package::{View, paths};
 use crate::resolve::{self, Function};
 
 /// Runs the steps of one package.
@@ -86,20 +88,25 @@ impl<'a> Runner<'a> {
         let view = sources.snapshot.clone().map(|snapshot| Arc::new(View { snapshot, overlay }));
         let writable = Writable::find(step, sources, view.as_deref())?;
         writable.write_items(&mut input);
-        config.iter().for_each(|config| input.field("functionConfig", &config.document));
+        if let Some(config) = &config {
+            input.field("functionConfig", &config.document);
+            self.state.secrets.add(&config.document, &step.package, sources);
+        }
         if step.require_openapi || function.metadata.require_openapi {
             let schemas =
                 openapi::for_step(self.context, self.package, &self.state.items, &sent.indexes)?;
             input.field("openapi", &schemas);
         }
+        let seed = grants.seed.as_ref().map(|own| randomness::seed(own, step, &self.state.items));
         let invocation = Invocation {
+            seed: seed.unwrap_or_default(),
             env: grants.environment(&function, step)?,
             mounts: self.mounts(step, view)?,
             ..resolver.invocation(&function, &step.args, input.finish())
         };
         sent.stdin = invocation.stdin.clone();
         observer.invoking(step, &invocation)?;
-        let outcome = resolver.run(&function, invocation);
+        let outcome = resolver.run(&function, invocation.clone());
 
         let has_failed = outcome.ending != Ending::Exited(0);
         let applied = returned::read(&outcome.stdout, |list| {
@@ -117,13 +124,34 @@ impl<'a> Runner<'a> {
             let reconciler = applies.then_some(&reconciler);
             let returned = returned::items(list, &sent, &mut self.state.items, reconciler)?;
             Ok(returned.and_then(|returned| match reconciler {
-                Some(reconciler) => self.apply(step, reconciler, &sent, returned, &writable),
+                Some(reconciler) => {
+                    self.apply(step, reconciler, &sent, returned, &writable, report)
+                }
                 None => Ok(Tally::default()),
             }))
         });
+        if has_failed || applied.is_err() || report.status == Status::Failed {
+            self.state.secrets.append(randomness::secrets_in(&outcome.stdout));
+        }
         report.end(outcome.ending, &outcome.stderr)?;
-        report.tally = applied?;
+        let (tally, made) = (applied?, self.new_secrets(step));
+        if outcome.used_randomness && grants.seed.is_none() && !made.is_empty() {
+            randomness::refuse_guessable(&made, resolver, &function, invocation)?;
+        }
+        report.tally = tally;
         Ok(())
+    }
+
+    /// The secret values that `step` made, which are known from here on.
+    fn new_secrets(&mut self, step: &Step) -> Vec<String> {
+        let State { items, secrets, .. } = &mut *self.state;
+        let changed =
+            items.par_iter().with_min_len(256).filter(|item| item.changed_by == Some(step.number));
+        let values = changed.flat_map_iter(|item| values_in(&item.document));
+        let is_new = |value: &&str| !self.context.secrets.has(value) && !secrets.has(value);
+        let new: Vec<String> = values.filter(is_new).map(String::from).collect();
+        secrets.extend(&new);
+        new
     }
 
     fn apply(
@@ -133,6 +161,7 @@ impl<'a> Runner<'a> {
         sent: &Sent,
         returned: Vec<Returned>,
         writable: &Writable,
+        report: &mut StepReport,
     ) -> Result<Tally> {
         // A misspelt key or a cut-off output must not pass for deleting everything.
         if reconciler.list.field("items").is_none() && !sent.indexes.is_empty() {
@@ -140,8 +169,10 @@ impl<'a> Runner<'a> {
                 "the function's ResourceList has no `items`; to delete everything, it must say `items: []`"
             );
         }
-        let State { items, files } = &mut *self.state;
+        let State { items, files, .. } = &mut *self.state;
         let reconciled = reconciler.finish(items, &sent.indexes, returned, &mut self.next_id)?;
+        report.files =
+            reconciled.files.iter().map(|file| paths::join(&step.package, &file.path)).collect();
         let written = writable.changes(step, self.context.sources, reconciled.files)?;
         let tally = Tally { files: written.len(), ..reconciled.tally };
         files.extend(written);

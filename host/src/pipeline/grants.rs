@@ -1,9 +1,8 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use krmwasm_sandbox::Mount;
 
-use super::{Catalog, Step};
+use super::{Catalog, GivenSchemas, Step};
 use crate::error::{Category, Error, Result, bail};
 use crate::resolve::Function;
 
@@ -15,9 +14,11 @@ pub struct Grants {
     /// Folders and files to read; see [`MountSpec::open`](super::MountSpec::open).
     pub mounts: Vec<Mount>,
     /// Files of schemas, for the steps that ask for those.
-    pub openapi: Vec<PathBuf>,
+    pub openapi: Vec<GivenSchemas>,
     /// Maps config kinds to functions, beside each package's own catalogs.
     pub catalog: Catalog,
+    /// A secret that keys the functions' randomness. Without one, they cannot make a Secret from that.
+    pub seed: Option<Vec<u8>>,
 }
 
 impl Grants {

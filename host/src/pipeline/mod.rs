@@ -13,6 +13,7 @@ mod openapi;
 mod order;
 mod outcome;
 mod plan;
+mod randomness;
 pub mod returned;
 mod save;
 mod sent;
@@ -27,7 +28,7 @@ pub use config::{INLINE_NAME, inline_config};
 pub use grants::Grants;
 use krmwasm_sandbox::Invocation;
 pub use mounts::MountSpec;
-pub use openapi::SchemaFiles;
+pub use openapi::{GivenSchemas, SchemaFiles};
 pub use outcome::{ChosenConfig, PlacedFinding, Status, StepReport};
 pub use plan::{Package, Plan};
 pub use save::save_step;
@@ -35,6 +36,7 @@ pub use step::{ConfigSource, Role, Step};
 pub use trace::{Edit, Version};
 
 use crate::error::Result;
+use crate::package::secrets::Known;
 use crate::package::{Item, Overlay, Sources};
 use crate::resolve::Resolver;
 
@@ -55,7 +57,7 @@ pub trait Observer: Sync {
         Ok(())
     }
 
-    /// A step has ended.
+    /// A step has ended. Secrets are not yet masked in its report.
     fn step_ended(&self, report: &StepReport) {}
 }
 
@@ -67,6 +69,8 @@ pub struct Context<'a> {
     pub sources: &'a Sources,
     pub resolver: &'a Resolver<'a>,
     pub schemas: &'a SchemaFiles,
+    /// The secret values that the run started with.
+    pub secrets: &'a Known,
     pub observer: &'a dyn Observer,
     /// Records what each step does to each item.
     pub is_traced: bool,
@@ -79,4 +83,6 @@ pub struct Context<'a> {
 pub struct State {
     pub items: Vec<Item>,
     pub files: Overlay,
+    /// The secret values that steps have made or been given.
+    pub secrets: Known,
 }

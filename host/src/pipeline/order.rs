@@ -32,6 +32,7 @@ impl Progress {
     fn absorb(&mut self, mut other: Self) {
         self.state.items.append(&mut other.state.items);
         self.state.files.append(&mut other.state.files);
+        self.state.secrets.append(other.state.secrets);
         self.steps.append(&mut other.steps);
         self.error = self.error.take().or(other.error);
     }
@@ -112,6 +113,7 @@ fn share_out(package: &Package, state: State) -> (State, Vec<(&Package, State)>)
         paths::ancestors(file).find_map(|folder| positions.get(folder).copied()).unwrap_or(0)
     };
     let mut parts: Vec<State> = (0..=positions.len()).map(|_| State::default()).collect();
+    parts[0].secrets = state.secrets;
     for item in state.items {
         parts[item.origin.as_ref().map_or(0, |origin| owner(&origin.file))].items.push(item);
     }

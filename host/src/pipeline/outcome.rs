@@ -33,6 +33,8 @@ pub struct StepReport {
     pub selected: usize,
     /// What it changed.
     pub tally: Tally,
+    /// The other files that it returned, changed or not.
+    pub(crate) files: Vec<String>,
     /// The function's results.
     pub findings: Vec<PlacedFinding>,
     /// What the function printed on standard error.
@@ -58,6 +60,7 @@ impl StepReport {
             config: None,
             selected: 0,
             tally: Tally::default(),
+            files: Vec::new(),
             findings: Vec::new(),
             stderr: String::new(),
             exit_code: None,

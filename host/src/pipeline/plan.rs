@@ -46,7 +46,9 @@ impl Plan {
             let document = Text::parse_one(&snapshot.read(&place.file)?, &place)?;
             Ok((folder.clone(), Kptfile::read(document.root(), folder, &place)?))
         };
-        Ok(Self::of_kptfiles(folders.iter().map(read).collect::<Result<_>>()?))
+        let read: Vec<Result<_>> = folders.iter().map(read).collect();
+        Error::unless_none(read.iter().filter_map(|own| own.as_ref().err().cloned()))?;
+        Ok(Self::of_kptfiles(read.into_iter().flatten().collect()))
     }
 
     fn of_kptfiles(mut kptfiles: Vec<(String, Kptfile)>) -> Self {

@@ -112,7 +112,7 @@ impl Step {
             .chain(&self.exclude)
             .flat_map(|selector| selector.annotations.keys());
         let stamp = keys.any(|key| Stamp::has_key(key)).then(|| item.stamp(&self.package));
-        let stamped = stamp.and_then(|stamp| stamp.apply(&item.document).ok());
+        let stamped = stamp.and_then(|stamp| stamp.apply(item.document.clone_for_editing()).ok());
         item.origin
             .as_ref()
             .is_none_or(|origin| paths::relative(&origin.file, &self.scope).is_some())

@@ -2,18 +2,14 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use krmwasm_model::{Finding, ResourceRef};
-use krmwasm_yaml::Node;
+use krmwasm_model::{Finding, Identity, ResourceRef};
 
 use super::PlacedFinding;
 use super::{ConfigSource, INLINE_NAME, Step};
 use crate::error::Location;
 use crate::package::field::Fields;
-use crate::package::secrets::{MASK, Secrets};
+use crate::package::secrets::Secrets;
 use crate::package::{Item, paths};
-
-/// A shorter value would be found in ordinary words.
-const SHORTEST_SECRET: usize = 4;
 
 /// `package` is the one that declared the step.
 pub fn match_items(findings: &mut [PlacedFinding], package: &str, items: &[Item]) {
@@ -35,10 +31,10 @@ pub fn match_items(findings: &mut [PlacedFinding], package: &str, items: &[Item]
         };
         placed.item = item.map(|item| (item.key, item.source.clone()));
         if let Some(item) = item {
-            let examine = || (Secrets::of(item.root()), Fields::of(item.root()));
-            let (secrets, fields) = examined.entry(item.key).or_insert_with(examine);
-            if !secrets.is_empty() {
-                withhold_secret(&mut placed.finding, secrets, fields);
+            let is_secret =
+                *examined.entry(item.key).or_insert_with(|| !Secrets::of(item.root()).is_empty());
+            if let Some(field) = placed.finding.field.as_mut().filter(|_| is_secret) {
+                (field.current, field.proposed) = (None, None);
             }
         }
     }
@@ -64,16 +60,6 @@ pub fn match_inline_config(findings: &mut [PlacedFinding], step: &Step) {
     }
 }
 
-/// Functions quote the value that they find fault with.
-fn withhold_secret(finding: &mut Finding, secrets: &Secrets, fields: &mut Fields<'_>) {
-    let Some(field) = &mut finding.field else { return };
-    (field.current, field.proposed) = (None, None);
-    let value = fields.get(&field.path).filter(|node| secrets.has(*node)).and_then(Node::text);
-    if let Some(value) = value.map(str::trim).filter(|value| value.len() >= SHORTEST_SECRET) {
-        finding.message = finding.message.replace(value, MASK);
-    }
-}
-
 /// A path is from the step's package, or from the item's own, as its annotation has it.
 #[derive(Default)]
 struct Index<'a> {
@@ -87,8 +73,8 @@ impl<'a> Index<'a> {
     fn of(items: &'a [Item], package: &str) -> Self {
         let mut index = Self::default();
         for item in items {
-            let text = |key| item.root().text_at(["metadata", key]).unwrap_or_default();
-            let (name, namespace) = (text("name"), text("namespace"));
+            let name = Identity::name_of(item.root());
+            let namespace = item.root().text_at(["metadata", "namespace"]).unwrap_or_default();
             let mut keys = vec![["", name, namespace], ["", name, ""]];
             if let Some(origin) = &item.origin {
                 let path = paths::relative(&origin.file, package).unwrap_or(&origin.file);
@@ -144,13 +130,13 @@ fn agrees(item: &Item, Finding { file, field, .. }: &Finding) -> bool {
 }
 
 fn is_named(item: &Item, reference: &ResourceRef) -> bool {
-    let fields: [(&[&str], _); 4] = [
-        (&["metadata", "name"], &reference.name),
+    let fields: [(&[&str], _); 3] = [
         (&["kind"], &reference.kind),
         (&["metadata", "namespace"], &reference.namespace),
         (&["apiVersion"], &reference.api_version),
     ];
-    fields
-        .into_iter()
-        .all(|(path, wanted)| wanted.is_empty() || item.root().text_at(path) == Some(wanted))
+    (reference.name.is_empty() || reference.name == Identity::name_of(item.root()))
+        && fields
+            .into_iter()
+            .all(|(path, wanted)| wanted.is_empty() || item.root().text_at(path) == Some(wanted))
 }

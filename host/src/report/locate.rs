@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use krmwasm_yaml::{Document, Stream};
+use krmwasm_model::write_back::resources_in;
+use krmwasm_yaml::Stream;
 
 use super::{PlacedFinding, Report};
 use crate::error::Location;
@@ -48,7 +49,8 @@ pub fn locate_findings(report: &mut Report, sources: &Sources) {
 fn locate_in(file: &Location, text: &str, mut findings: ByResource<'_>) {
     let documents = Stream::parse(text).map(|stream| stream.documents).unwrap_or_default();
     let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
-    let resources = documents.iter().filter(|document| !document.is_empty()).map(Document::root);
+    let resources = documents.iter().filter(|document| !document.is_empty());
+    let resources = resources.flat_map(|document| resources_in(document.root()));
     for (index, root) in resources.enumerate() {
         let Some(findings) = findings.remove(&index) else { continue };
         let (mut fields, is_public) = (Fields::of(root), Secrets::of(root).is_empty());

@@ -8,6 +8,7 @@ pub mod machine;
 pub mod paint;
 mod repository;
 pub mod results;
+mod secrecy;
 pub mod text;
 
 use std::cell::OnceCell;
@@ -43,6 +44,10 @@ pub struct Report {
     pub stdout: Vec<u8>,
     /// The items as the run left them.
     pub(crate) items: Vec<Item>,
+    /// Each spelling of each secret value that the run saw.
+    pub(crate) secrets: Vec<String>,
+    /// The files that hold resources or that steps wrote, if the outcome was meant for the folder.
+    pub(crate) files: Vec<String>,
     /// How long it waited for its turn among several folders.
     pub(crate) started_after: Duration,
     /// Its wall time.

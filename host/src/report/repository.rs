@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Report;
 use crate::error::Location;
+use crate::package::KPTFILE;
 
 pub struct Repository {
     top: PathBuf,
@@ -31,8 +32,18 @@ impl Repository {
         path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 
-    pub fn path_of(&self, report: &Report, location: &Location) -> String {
-        self.path(Path::new(&report.path_of(location)))
+    /// `None` for a file outside, which no code host could show.
+    pub fn path_of(&self, report: &Report, location: &Location) -> Option<String> {
+        Some(self.path(Path::new(&report.path_of(location))))
+            .filter(|path| !Path::new(path).has_root())
+    }
+
+    /// Where a problem with no place of its own is put: the Kptfile, or else the folder.
+    pub fn stand_in(&self, report: &Report) -> String {
+        let places = [report.root.join(KPTFILE), report.root.clone()];
+        let paths = places.iter().filter(|place| Path::new(".").join(place).exists());
+        let mut paths = paths.map(|place| self.path(place));
+        paths.find(|path| !path.is_empty() && !Path::new(path).has_root()).unwrap_or(".".into())
     }
 
     /// A symlink's own path.

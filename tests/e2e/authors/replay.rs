@@ -45,6 +45,7 @@ fn a_replay_sees_what_the_step_saw() {
 
     package.write("docs/note.txt", "now");
     let replayed = package.run(&["replay", name, "f.wasm"]).succeeds();
+    assert!(!replayed.stderr.contains("no resources selected"), "{}", replayed.stderr);
     assert!(observed(&original).len() > 10);
     assert_eq!(observed(&replayed), observed(&original));
     assert_eq!(replayed.stdout, fs::read_to_string(folder.join("input.yaml")).unwrap());

@@ -154,3 +154,20 @@ fn a_script_finds_the_steps_schemas_among_the_core_ones() {
         with_schema(&(starlark(script) + "  requireOpenAPI: true"), v2("own").to_string());
     package.run(RUN).succeeds().mentions(&["own True"]);
 }
+
+/// A pipe gives its content once.
+#[cfg(unix)]
+#[test]
+fn a_given_schema_file_is_read_once_for_all_packages() {
+    let schema = r#"{"definitions": {"W": {"properties": {"size": {"type": "integer"}},
+        "x-kubernetes-group-version-kind": [{"group": "example.test", "version": "v1", "kind": "W"}]}}}"#;
+    let widget = "apiVersion: example.test/v1\nkind: W\nmetadata: {name: w}\nsize: large\n";
+    let package = ["a", "b"].into_iter().fold(Package::new(), |package, folder| {
+        let pipeline = crate::support::kptfile("validators:\n- image: kubeconform");
+        package
+            .with(&format!("{folder}/Kptfile"), pipeline)
+            .with(&format!("{folder}/w.yaml"), widget)
+    });
+    let run = package.pipe(schema, &["run", "--recursive", "--openapi", "/dev/stdin"]);
+    run.exits(1).mentions(&["a/w.yaml:4:7", "b/w.yaml:4:7"]);
+}

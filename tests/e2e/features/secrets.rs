@@ -1,7 +1,7 @@
 //! A Secret's values are in the package's files, and nowhere else.
 
 use super::mutating;
-use crate::support::{Package, Run, guests};
+use crate::support::{Package, Run, config_map, guests, starlark};
 
 const VALUE: &str = "hunter2-swordfish";
 const ENCODED: &str = "aHVudGVyMi1zd29yZGZpc2";
@@ -72,4 +72,90 @@ fn a_step_that_fails_on_a_secret_does_not_show_it() {
     ] {
         stays_secret(&mutating(step).with("secret.yaml", &secret), 1);
     }
+}
+
+fn secret(body: &str) -> String {
+    format!("apiVersion: v1\nkind: Secret\nmetadata:\n  name: s\n{body}")
+}
+
+#[test]
+fn a_script_cannot_show_a_value_by_accident() {
+    let in_data = format!("data:\n  a: {ENCODED}g=\n");
+    let in_block = format!("stringData:\n  a: |\n    user: admin\n    password: {VALUE}\n");
+    for (body, value) in [
+        (&*format!("stringData:\n  a: {VALUE}\n"), "s['stringData']['a']"),
+        (&*format!("stringData:\n  a: {VALUE}\n"), "base64.encode(s['stringData']['a'])"),
+        (&in_data, "base64.decode(s['data']['a'])"),
+        (&in_block, "s['stringData']['a']"),
+    ] {
+        for action in [
+            "int(v)",
+            "fail(s)",
+            "print(v)\nfail()",
+            "ctx.resource_list['results'] = [{'severity': 'error', 'message': v, 'tags': {'v': v}}]",
+        ] {
+            let script = format!(
+                "load('encoding/base64.star', 'base64')\ns = items[-1]\nv = {value}\n{action}"
+            );
+            stays_secret(&mutating(&starlark(&script)).with("s.yaml", secret(body)), 1);
+        }
+    }
+}
+
+#[test]
+fn a_value_stays_secret_after_a_step_has_made_or_removed_it() {
+    let keep = "items[0]['x'] = items.pop()['stringData']['a']";
+    let make = "items[-1]['stringData']['a'] = 'hunter2-' + 'swordfish'";
+    for (first, second, before) in
+        [(keep, "fail(items[0]['x'])", VALUE), (make, "fail(items[-1])", "none")]
+    {
+        let package = mutating(&(starlark(first) + &starlark(second)));
+        stays_secret(&package.with("s.yaml", secret(&format!("stringData:\n  a: {before}\n"))), 1);
+    }
+}
+
+#[test]
+fn a_diff_shows_no_value_that_looks_like_syntax_and_no_copy() {
+    for prefix in ["", "!", "&", "#", "!x "] {
+        let package = Package::new()
+            .with("s.yaml", secret(&format!("stringData:\n  a: {prefix}{VALUE}\n")))
+            .with(
+                "t.yaml",
+                secret("stringData:\n  b: copied-elsewhere\n").replace(": s\n", ": t\n"),
+            )
+            .with("u.yaml", config_map("u") + "data: {url: db://copied-elsewhere}\n");
+        let run =
+            package.run(&["run", "--check", "--diff", "-i", "set-labels", "--", "a=b"]).exits(3);
+        assert!(!run.stdout.contains(VALUE) && !run.stdout.contains("copied"), "{}", run.stdout);
+    }
+}
+
+/// Replaces RANDOM in the resources with random digits.
+fn drawing(step: &str) -> Package {
+    mutating(&format!("- exec: ./probe.wasm draw\n  selectors: [{{name: s}}]\n  name: {step}"))
+        .with("probe.wasm", guests::rust("probe"))
+}
+
+#[test]
+fn a_password_from_public_randomness_fails_its_step() {
+    let package = drawing("a").with("s.yaml", secret("stringData:\n  a: xRANDOM\n"));
+    package.refuses(&["run"], &["random", "--seed-file"]);
+    // Randomness that reaches no secret value does no harm.
+    let elsewhere = secret("  labels: {a: xRANDOM}\nstringData:\n  a: fixed\n");
+    drawing("a").with("s.yaml", elsewhere).run(&["run"]).succeeds();
+}
+
+#[test]
+fn a_seed_makes_each_steps_password_private_and_repeatable() {
+    let password = |step: &str, seed: &str| {
+        let package = drawing(step).with("s.yaml", secret("stringData:\n  a: xRANDOM\n"));
+        package.write("../seed", seed);
+        package.run(&["run", "--seed-file", "../seed"]).succeeds();
+        package.read("s.yaml")
+    };
+    let first = password("a", "one");
+    assert_eq!(first, password("a", "one\r\n"));
+    assert_ne!(first, password("a", "two"));
+    assert_ne!(first, password("b", "one"));
+    drawing("a").with("../seed", "\n").refuses(&["run", "--seed-file", "../seed"], &["empty"]);
 }

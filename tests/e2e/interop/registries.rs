@@ -168,3 +168,12 @@ fn processes_share_a_store() {
         run.succeeds().mentions(&["says hi"]);
     }
 }
+
+#[test]
+fn a_mirror_is_asked_in_place_of_the_named_registry() {
+    let named = Mock::start(|_| panic!("the named registry was asked"));
+    let mirror = serving(Image::cncf(&saying("mirrored")));
+    let flag = format!("{}={}", named.host(), mirror.host());
+    let args = ["run", "--registry-mirror", &flag, "--insecure-registry", &mirror.host()];
+    run(&validated_by(&named.reference("f:v1")), &args).succeeds().mentions(&["says mirrored"]);
+}

@@ -173,3 +173,29 @@ fn the_manual_has_each_built_in_with_its_tags() {
         }
     }
 }
+
+#[test]
+fn kpts_global_flags_may_stand_anywhere() {
+    let package = Package::new().with("a.yaml", config_map("a"));
+    let plain = package.run(&["fn", "source"]).succeeds().stdout;
+    for line in [
+        "-v 2 fn source",
+        "--v=4 --truncate-output=false fn source",
+        "fn --log-flush-frequency 1s source -v2 --offline",
+        "fn source . --kubeconfig absent -v=1 --stack-trace",
+    ] {
+        assert_eq!(package.run(&line.split(' ').collect::<Vec<_>>()).succeeds().stdout, plain);
+    }
+    package
+        .run(&["fn", "eval", "-v", "-i", "set-labels", "--", "a=b"])
+        .mentions(&["changed a.yaml"]);
+    package.run(&["-v", "2", "run"]).exits(2);
+}
+
+#[test]
+fn inspect_lists_an_import_once() {
+    let import = r#"(import "wasi_snapshot_preview1" "sched_yield" (func (result i32)))"#;
+    let module = wat::parse_str(format!("(module {import} {import})")).unwrap();
+    let run = Package::new().with("f.wasm", module).run(&["inspect", "f.wasm"]).succeeds();
+    assert_eq!(run.stdout.matches("sched_yield").count(), 1);
+}

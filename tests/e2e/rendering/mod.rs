@@ -1,8 +1,10 @@
 //! `run` and kpt's commands on packages: what functions get, and what becomes of their output.
 
 mod commands;
+mod comments;
 mod one_path;
 mod order;
+mod ordinary_files;
 mod output;
 mod paths;
 mod sandbox;

@@ -1,9 +1,13 @@
 //! Each format on success, on findings, on a crash and on an error before any step.
 
+use std::process::Command;
+
 use serde_json::json;
 
-use super::{about, json_of, read_junit, read_sarif, reporting, unrendered, validated_by};
-use crate::support::Package;
+use super::{
+    about, has_tool, json_of, read_junit, read_sarif, reporting, unrendered, validated_by,
+};
+use crate::support::{Package, Run, kptfile, repository, starlark};
 
 const FORMATS: [&str; 4] = ["json", "sarif", "github", "junit"];
 
@@ -143,4 +147,49 @@ fn annotations_name_files_from_the_top_of_the_repository() {
     let package = with_findings().with("../.git/HEAD", "");
     let run = package.run(&["run", "--format=github"]).exits(1);
     assert!(run.stdout.starts_with("::error file=package/app.yaml,line=11,"), "{}", run.stdout);
+}
+
+#[test]
+fn every_sarif_result_has_a_line_in_the_repository() {
+    let package = unrendered().with(".git/HEAD", "").with("../config.yaml", "a: [");
+    let outside = package.path("../config.yaml").canonicalize().unwrap();
+    for args in [
+        &["-i", "no-such-function", "--offline"][..],
+        &["-i", "set-labels", "--fn-config", outside.to_str().unwrap()],
+    ] {
+        let sarif = json_of(&package.run(&[&["run", "--format=sarif"], args].concat()).exits(1));
+        let place = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+        assert_eq!(place["artifactLocation"]["uri"], "Kptfile", "{sarif}");
+        assert_eq!(place["region"]["startLine"], 1);
+        assert!(!sarif.to_string().contains(outside.parent().unwrap().to_str().unwrap()));
+    }
+}
+
+#[test]
+fn the_commit_hooks_fail_until_a_generated_file_is_tracked() {
+    if !has_tool(&["git", "--version"]) {
+        return;
+    }
+    let make = "if len(items) == 1:\n  \
+        items.append({'apiVersion': 'v1', 'kind': 'ConfigMap', 'metadata': {'name': 'made'}})";
+    let package = Package::new()
+        .with("app/Kptfile", kptfile(&format!("mutators:\n{}", starlark(make))))
+        .with("app/notes.txt", "");
+    let git = |args: &[&str]| {
+        Run::of(Command::new("git").args(args).current_dir(package.path("")), "").succeeds()
+    };
+    git(&["init"]);
+    git(&["add", "app/Kptfile"]);
+    let hooks = std::fs::read_to_string(repository().join(".pre-commit-hooks.yaml")).unwrap();
+    let entries = || hooks.lines().filter_map(|line| line.strip_prefix("  entry: krmwasm "));
+    let hook = |entry: &str| {
+        let mut command = package.command(&entry.split(' ').collect::<Vec<_>>());
+        Run::of(command.env("PATH", std::env::var_os("PATH").unwrap()), "")
+    };
+    assert_eq!(entries().count(), 2);
+    for entry in entries() {
+        hook(entry).exits(1).mentions(&["app/configmap_made.yaml", "git add"]);
+    }
+    git(&["add", "app/configmap_made.yaml"]);
+    entries().for_each(|entry| drop(hook(entry).succeeds()));
 }

@@ -5,6 +5,7 @@ mod file;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use file::SchemaFile;
@@ -17,12 +18,32 @@ use crate::package::{Item, paths};
 /// A kind's `apiVersion` and `kind`.
 type Kind = (String, String);
 
-/// Schema files, each read at most once in a run.
-#[derive(Default)]
-pub struct SchemaFiles(Mutex<HashMap<FileKey, Result<Arc<SchemaFile>>>>);
+/// A file of schemas that the caller names. It is read once, when a step first needs it.
+pub struct GivenSchemas {
+    pub(crate) path: PathBuf,
+    file: Mutex<Option<Result<Arc<SchemaFile>>>>,
+}
 
-/// Whether the user named the file, and its path.
-type FileKey = (bool, String);
+impl From<PathBuf> for GivenSchemas {
+    fn from(path: PathBuf) -> Self {
+        Self { path, file: Mutex::default() }
+    }
+}
+
+impl GivenSchemas {
+    fn get(&self) -> Result<Arc<SchemaFile>> {
+        let place = Location::given(self.path.display());
+        let read = || {
+            let bytes = std::fs::read(&self.path).map_err(|error| place.error(error))?;
+            Ok(SchemaFile::parse(&bytes, &place)?.into())
+        };
+        self.file.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(read).clone()
+    }
+}
+
+/// The packages' schema files by path, each read at most once in a run.
+#[derive(Default)]
+pub struct SchemaFiles(Mutex<HashMap<String, Result<Arc<SchemaFile>>>>);
 
 impl SchemaFiles {
     fn get(
@@ -31,7 +52,7 @@ impl SchemaFiles {
         read: impl FnOnce() -> Result<Arc<[u8]>>,
     ) -> Result<Arc<SchemaFile>> {
         let mut files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let entry = files.entry((place.given, place.file.clone()));
+        let entry = files.entry(place.file.clone());
         entry.or_insert_with(|| Ok(SchemaFile::parse(&read()?, place)?.into())).clone()
     }
 }
@@ -45,15 +66,8 @@ pub fn for_step(
     items: &[Item],
     sent: &[usize],
 ) -> Result<Document> {
-    let mut files = Vec::new();
-    for path in context.grants.openapi.iter().rev() {
-        let place = Location::given(path.display());
-        files.push(
-            context.schemas.get(&place, || {
-                Ok(std::fs::read(path).map_err(|error| place.error(error))?.into())
-            })?,
-        );
-    }
+    let given = context.grants.openapi.iter().rev().map(GivenSchemas::get);
+    let mut files = given.collect::<Result<Vec<_>>>()?;
     if let Some((path, declared_at)) = &package.openapi {
         let read = || {
             context

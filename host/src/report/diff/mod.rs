@@ -8,7 +8,8 @@ use std::fmt::Write;
 use super::paint::{BOLD, Paint};
 use super::repository::Repository;
 use super::{Report, escape};
-use crate::package::{FileChange, Text, secrets};
+use crate::package::secrets::{Mask, masked_lines};
+use crate::package::{FileChange, Text};
 use hunks::Side;
 
 #[derive(Default)]
@@ -29,25 +30,26 @@ pub struct Manner {
 pub fn patch(reports: &[Report], manner: Manner) -> Patch {
     let (repository, mut patch) = (Repository::around(reports), Patch::default());
     for report in reports.iter().filter(|report| report.is_written || !report.has_failed()) {
+        let copies = Mask::for_copies(&report.secrets);
         for change in &report.changes {
             let file = report.root.join(&change.path);
             let path = match change.after {
                 Some(_) => repository.path(&file),
                 None => repository.path_of_entry(&file),
             };
-            patch.add(&path, change, manner);
+            patch.add(&path, change, manner, &copies);
         }
     }
     patch
 }
 
 impl Patch {
-    fn add(&mut self, path: &str, change: &FileChange, manner: Manner) {
+    fn add(&mut self, path: &str, change: &FileChange, manner: Manner, copies: &Mask) {
         let Manner { shows_secrets, paint, .. } = manner;
         let (before, after) = (change.before.as_deref(), change.after.as_deref());
         let masks = [before, after].map(|bytes| {
             let text = bytes.filter(|_| !shows_secrets).and_then(|bytes| Text::decode(bytes).ok());
-            text.map(|text| secrets::masked_lines(&text.content)).unwrap_or_default()
+            text.map(|text| masked_lines(&text.content, copies)).unwrap_or_default()
         });
         let side = |bytes, masks| Side::of(Option::unwrap_or_default(bytes), masks);
         let sides = side(before, &masks[0]).zip(side(after, &masks[1]));

@@ -5,6 +5,7 @@ mod print;
 
 use std::collections::{HashMap, HashSet};
 
+use krmwasm_model::Identity;
 use krmwasm_yaml::{Node, Scalar, Value};
 pub use print::Printer;
 
@@ -30,8 +31,7 @@ pub struct History<'a> {
 }
 
 fn kind_and_name(root: Node<'_>) -> (&str, &str) {
-    let text = |path: &[&str]| root.text_at(path).unwrap_or_default();
-    (text(&["kind"]), text(&["metadata", "name"]))
+    (root.text_at(["kind"]).unwrap_or_default(), Identity::name_of(root))
 }
 
 fn versions(edit: &Edit) -> impl Iterator<Item = &Version> {

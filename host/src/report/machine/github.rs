@@ -11,14 +11,14 @@ use crate::report::{Report, escape};
 pub fn render(reports: &[Report]) -> String {
     let (repository, mut out) = (Repository::around(reports), String::new());
     for report in reports {
-        for Problem { severity, rule, message, location, .. } in Problem::all_of(report) {
+        for mut problem in Problem::all_of(report) {
+            let place = problem.place_in(&repository, report);
+            let Problem { severity, rule, message, .. } = problem;
             let command = if severity == Severity::Info { "notice" } else { severity.as_str() };
             let _ = write!(out, "::{command} ");
-            if let Some(location) = location {
-                let _ = write!(out, "file={},", property(&repository.path_of(report, &location)));
-                out.extend(
-                    location.position.map(|at| format!("line={},col={},", at.line, at.column)),
-                );
+            if let Some((path, position)) = place {
+                let _ = write!(out, "file={},", property(&path));
+                out.extend(position.map(|at| format!("line={},col={},", at.line, at.column)));
             }
             let _ = writeln!(out, "title={}::{}", property(&rule), data(&message));
         }

@@ -94,7 +94,12 @@ fn finding(report: &Report, placed: &PlacedFinding) -> Value {
 }
 
 fn error(report: &Report, error: &Error) -> Value {
-    json!({"message": error.message, "location": location(report, error.location.as_ref())})
+    let mut value =
+        json!({"message": error.message, "location": location(report, error.location.as_ref())});
+    if !error.others.is_empty() {
+        value["others"] = error.others.iter().map(|other| self::error(report, other)).collect();
+    }
+    value
 }
 
 fn location(report: &Report, location: Option<&Location>) -> Value {

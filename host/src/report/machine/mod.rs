@@ -5,9 +5,12 @@ mod json;
 mod junit;
 mod sarif;
 
+use std::path::Path;
+
 use krmwasm_model::Severity;
 use krmwasm_yaml::Position;
 
+use super::repository::Repository;
 use super::{Report, StepReport, escape};
 use crate::error::{Error, Location};
 use crate::package::FileChange;
@@ -54,6 +57,22 @@ impl Problem {
         report.steps.iter().flat_map(Self::of_step).chain(Self::of_run(report))
     }
 
+    /// Its file from the top of the repository. A file outside that is named in the message instead.
+    fn place_in(
+        &mut self,
+        repository: &Repository,
+        report: &Report,
+    ) -> Option<(String, Option<Position>)> {
+        let location = self.location.as_ref()?;
+        let path = repository.path_of(report, location);
+        if path.is_none() {
+            let name = Path::new(&location.file).file_name().unwrap_or_default();
+            let place = Location { file: name.to_string_lossy().into(), ..location.clone() };
+            self.message = format!("{place}: {}", self.message);
+        }
+        Some((path?, location.position))
+    }
+
     /// A finding that has no place of its own is put where its step is declared.
     fn of_step(step: &StepReport) -> impl Iterator<Item = Self> {
         let findings = step.findings.iter().filter(|placed| !placed.finding.is_summary());
@@ -78,7 +97,7 @@ impl Problem {
 
     fn of_run(report: &Report) -> impl Iterator<Item = Self> {
         let warnings = report.warnings.iter().map(|error| Self::of_error(Severity::Warning, error));
-        let error = report.error.iter().map(|error| {
+        let error = report.error.iter().flat_map(Error::all).map(|error| {
             let mut problem = Self::of_error(Severity::Error, error);
             if error.location.is_none() && !report.root.as_os_str().is_empty() {
                 problem.message = format!("{}: {}", report.folder_of(""), error.message);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use krmwasm_model::Severity;
+use krmwasm_yaml::Position;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -17,17 +18,21 @@ pub fn render(reports: &[Report]) -> Value {
     let repository = Repository::around(reports);
     let (mut rules, mut results, mut notifications) = (BTreeSet::new(), Vec::new(), Vec::new());
     for report in reports {
-        for problem in Problem::all_of(report) {
-            let mut entry = json!({"level": level(problem.severity), "message": message(&problem)});
-            if let Some(location) = &problem.location {
-                let path = repository.path_of(report, location);
-                let uri = utf8_percent_encode(&path, ENCODED_IN_PATHS).to_string();
-                let mut place = json!({"artifactLocation": {"uri": uri}});
-                if let Some(at) = location.position {
-                    place["region"] = json!({"startLine": at.line, "startColumn": at.column});
-                }
-                entry["locations"] = json!([{"physicalLocation": place}]);
-            }
+        let stand_in = repository.stand_in(report);
+        for mut problem in Problem::all_of(report) {
+            // GitHub refuses a whole file if one result has no place.
+            let (path, at) =
+                problem.place_in(&repository, report).unwrap_or((stand_in.clone(), None));
+            let at = at.unwrap_or(Position { line: 1, column: 1 });
+            let place = json!({
+                "artifactLocation": {"uri": utf8_percent_encode(&path, ENCODED_IN_PATHS).to_string()},
+                "region": {"startLine": at.line, "startColumn": at.column},
+            });
+            let mut entry = json!({
+                "level": level(problem.severity),
+                "message": message(&problem),
+                "locations": [{"physicalLocation": place}],
+            });
             if problem.is_breakdown {
                 notifications.push(entry.clone());
             }

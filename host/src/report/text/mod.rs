@@ -11,6 +11,7 @@ use krmwasm_model::Severity;
 use super::escape::terminal;
 use super::paint::{BOLD, DIM, Paint, YELLOW};
 use super::{Report, Verdict};
+use crate::error::Error;
 
 const FILES_SHOWN: usize = 100;
 
@@ -76,7 +77,9 @@ impl Printer {
             report.warnings.iter().for_each(|e| self.problem(0, report, Severity::Warning, e));
         }
         self.steps(report);
-        report.error.iter().for_each(|error| self.problem(0, report, Severity::Error, error));
+        let (errors, shown) = (|| report.error.iter().flat_map(Error::all), self.cap(FILES_SHOWN));
+        errors().take(shown).for_each(|error| self.problem(0, report, Severity::Error, error));
+        self.left_out(0, errors().count().saturating_sub(shown), "error");
         if report.is_stale() || report.is_written && self.verbosity == Verbosity::Verbose {
             self.files(report);
         }

@@ -1,0 +1,135 @@
+//! Finds known secrets in text, in time that grows only with the text.
+
+use std::collections::{HashMap, HashSet};
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+
+use super::MASK;
+
+/// A shorter value would be found in ordinary words.
+const SHORTEST: usize = 4;
+/// A value of this length is hidden also within a word.
+const TELLING: usize = 8;
+
+/// A value as it is, decoded and encoded; and the same for what follows a `KEY=` in it.
+pub(super) fn spellings(value: &str) -> Vec<String> {
+    let packed: String = value.split_ascii_whitespace().collect();
+    let decoded = STANDARD.decode(packed).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    let assigned = value.split_once('=').map(|(_, rest)| rest.trim().trim_matches(['"', '\'']));
+    let plain = [Some(value), assigned, value.strip_prefix('!'), decoded.as_deref()];
+    let forms = |text: &str| [text.trim().to_owned(), STANDARD_NO_PAD.encode(text)];
+    let is_word =
+        |text: &&str| text.trim().len() < SHORTEST || matches!(*text, "true" | "false" | "null");
+    plain.into_iter().flatten().filter(|text| !is_word(text)).flat_map(forms).collect()
+}
+
+/// Pieces of secrets. The default hides nothing.
+#[derive(Default)]
+pub struct Mask {
+    pieces: HashSet<Box<[u8]>>,
+    /// A bit for the length of each piece that starts so.
+    lengths: HashMap<[u8; SHORTEST], u64>,
+}
+
+impl Mask {
+    /// For messages, which may hold a secret in part, or escaped.
+    pub fn for_messages(spellings: &[String]) -> Self {
+        let mut mask = Self::default();
+        for text in spellings {
+            let lines = text.lines().map(str::trim);
+            let assigned = lines.clone().filter_map(|line| line.split_once(['=', ':']));
+            let assigned = assigned.map(|(_, rest)| rest.trim().trim_matches(['"', '\'', ',']));
+            for part in lines.chain(assigned.filter(|value| value.len() >= TELLING)) {
+                mask.add(part.as_bytes(), 12);
+                mask.add(part.replace('\\', "\\\\").replace('"', "\\\"").as_bytes(), 12);
+            }
+            mask.add(text.replace('\n', "\\n").as_bytes(), 12);
+        }
+        mask
+    }
+
+    /// For files, where hiding an ordinary line would spoil a patch: whole values that are telling.
+    pub fn for_copies(spellings: &[String]) -> Self {
+        let mut mask = Self::default();
+        let whole = spellings.iter().filter(|text| text.len() >= TELLING && !text.contains('\n'));
+        whole.for_each(|text| mask.add(text.as_bytes(), 48));
+        mask
+    }
+
+    fn add(&mut self, text: &[u8], longest: usize) {
+        let last = &text[text.len().saturating_sub(longest)..];
+        for piece in text.chunks_exact(longest).chain([last]) {
+            if let Some(start) = piece.first_chunk() {
+                *self.lengths.entry(*start).or_default() |= 1 << piece.len();
+                self.pieces.insert(piece.into());
+            }
+        }
+    }
+
+    /// The end of the longest piece that starts at `start`.
+    fn end_of_piece(&self, text: &[u8], start: usize) -> Option<usize> {
+        let lengths = *self.lengths.get(text[start..].first_chunk()?)?;
+        let is_letter = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
+        let is_word = |end| !is_letter(start.wrapping_sub(1)) && !is_letter(end);
+        let ends = (SHORTEST..64)
+            .rev()
+            .filter(|length| lengths >> length & 1 == 1)
+            .map(|length| start + length);
+        ends.filter(|end| end - start >= TELLING || is_word(*end))
+            .find(|end| text.get(start..*end).is_some_and(|piece| self.pieces.contains(piece)))
+    }
+
+    /// The text without its secrets, if it has any.
+    pub fn hidden(&self, text: &str) -> Option<String> {
+        let (mut out, mut shown_to) = (None::<String>, 0);
+        for start in (0..text.len()).take_while(|_| !self.pieces.is_empty()) {
+            let Some(end) = self.end_of_piece(text.as_bytes(), start) else { continue };
+            let start = text.floor_char_boundary(start);
+            if out.is_none() || start > shown_to {
+                out.get_or_insert_default().extend([&text[shown_to..start], MASK]);
+            }
+            shown_to = shown_to.max(text.ceil_char_boundary(end));
+        }
+        Some(out? + &text[shown_to..])
+    }
+
+    pub fn hide(&self, text: &mut String) {
+        if let Some(hidden) = self.hidden(text) {
+            *text = hidden;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hidden(secret: &str, text: &str) -> Option<String> {
+        Mask::for_messages(&spellings(secret)).hidden(text)
+    }
+
+    #[test]
+    fn a_secret_is_hidden_however_it_is_spelt() {
+        for (secret, text, expected) in [
+            ("hunter2hunter2", "bad: hunter2hunter2!", "bad: ***!"),
+            ("hunter2", "aHVudGVyMg==", "***=="),
+            ("aHVudGVyMg==", "got \"hunter2\"", "got \"***\""),
+            ("pass=hunter2", "hunter2", "***"),
+            ("a\"b\\c", r#"got "a\"b\\c""#, "got \"***\""),
+            ("first line\nsecond line\n", "at second line", "at ***"),
+            ("user: root\ntoken: \"t0ps3cret\"\n", "t0ps3cret", "***"),
+            ("0123456789abcdefghijklmnopqrstuvwxyz", "0123456789abcdefghijklmn...", "***..."),
+            ("aéééééééééééé", "é aéééééééééééé é", "é *** é"),
+        ] {
+            assert_eq!(hidden(secret, text).as_deref(), Some(expected), "{secret}");
+        }
+    }
+
+    #[test]
+    fn ordinary_words_stay() {
+        for (secret, text) in [("admin", "administrator"), ("true", "is true"), ("abc", "abc")] {
+            assert_eq!(hidden(secret, text), None);
+        }
+    }
+}
