@@ -3,9 +3,9 @@
 use std::fmt;
 
 use krmwasm_function_field_types::FieldTypes;
+use krmwasm_function_go_regex::{self as go_regex, Regex};
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::{Document, NodeId, Segment};
-use regex_lite::Regex;
 
 use crate::config;
 use crate::select::is_expression;
@@ -80,7 +80,8 @@ impl Step {
         match bracketed.map(|inside| inside.split_once('=').ok_or(inside)) {
             Some(Ok((key, value))) => {
                 // What does not compile, such as `*.example.com`, can still be matched as it is.
-                let expression = is_expression(value).then(|| Regex::new(value).ok()).flatten();
+                let expression =
+                    is_expression(value).then(|| go_regex::compile(value).ok()).flatten();
                 Self::Items { key: key.into(), value: value.into(), expression }
             }
             Some(Err(key)) => Self::Key(key.into()),

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use krmwasm_function_common::selector::LabelSelector;
+use krmwasm_function_go_regex::{self as go_regex, Regex};
 use krmwasm_sdk::prelude::*;
-use regex_lite::Regex;
 
 use crate::config;
 
@@ -46,7 +46,7 @@ impl Identity {
             let field = selector.field(key);
             let wanted = config::text(&field)?;
             let expression = (allows_expressions && is_expression(wanted))
-                .then(|| Regex::new(&format!("^(?:{wanted})$")))
+                .then(|| go_regex::compile_whole(wanted))
                 .transpose()
                 .map_err(|error| Error::at(field, error).context("invalid regular expression"))?;
             if !wanted.is_empty() {

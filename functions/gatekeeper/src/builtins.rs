@@ -2,11 +2,9 @@
 //!
 //! As in OPA, an argument of the wrong type makes the call undefined.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
-use regex::Regex;
+use anyhow::Result;
 use regorus::{Engine, Extension, Value};
 
 pub fn register(engine: &mut Engine) -> Result<()> {
@@ -16,8 +14,7 @@ pub fn register(engine: &mut Engine) -> Result<()> {
     engine.add_extension("any".into(), 1, Box::new(any))?;
     engine.add_extension("all".into(), 1, Box::new(all))?;
     engine.add_extension("set_diff".into(), 2, Box::new(set_diff))?;
-    engine.add_extension("re_match".into(), 2, regex_match())?;
-    engine.add_extension("regex.match".into(), 2, regex_match())?;
+    crate::regexes::register(engine)?;
     engine.add_extension("sprintf".into(), 2, sprintf()?)
 }
 
@@ -35,24 +32,6 @@ fn set_diff(args: Vec<Value>) -> Result<Value> {
     };
     let kept = left.iter().filter(|member| !right.contains(member));
     Ok(kept.cloned().collect::<BTreeSet<_>>().into())
-}
-
-/// Patterns are Go's. Regorus reads `\w` as Unicode, and then refuses `\w{1,63}` as too large.
-fn regex_match() -> Box<dyn Extension> {
-    let mut compiled = HashMap::new();
-    Box::new(move |args: Vec<Value>| {
-        let [Value::String(pattern), Value::String(text)] = args.as_slice() else {
-            return Ok(Value::Undefined);
-        };
-        let regex = match compiled.entry(pattern.clone()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(
-                Regex::new(&krmwasm_function_go_regex::translate(pattern))
-                    .with_context(|| format!("{pattern:?} is not a regular expression"))?,
-            ),
-        };
-        Ok(regex.is_match(text).into())
-    })
 }
 
 /// OPA formats something whatever the verbs and values. Where they disagree, regorus's result is

@@ -4,6 +4,7 @@ mod matcher;
 mod negation;
 mod parameters;
 mod policy;
+mod regexes;
 mod review;
 mod template;
 #[cfg(test)]

@@ -188,6 +188,10 @@ fn built_ins_behave_as_in_opa() {
         "set_diff({1, 2}, {2}) == {1}",
         r#"re_match(`^\w{1,253}$`, "a_1"); not regex.match(`^[\d.]+$`, "٣"); regex.match(`(?i)A`, "a")"#,
         r#"net.cidr_contains("10.0.0.0/8", "10.1.2.3")"#,
+        r#"regex.split(`\<`, "a<b") == ["a", "b"]; regex.replace("{a}", `{(.)}`, "${1}x") == "ax""#,
+        r#"regex.find_n(`\d`, "1٣23", 2) == ["1", "2"]; regex.is_valid("{"); not regex.is_valid("a++")"#,
+        r#"regex.find_all_string_submatch_n(`(a)|(b)`, "ab", -1) == [["a", "a", ""], ["b", "", "b"]]"#,
+        r#"regex.template_match("a.{[0-9]{2}}", "a.12", "{", "}"); not regex.template_match("a.<.>", "ab1", "<", ">")"#,
         r#"not to_number("1Gi"); not regex.match("a", 1)"#,
     ] {
         assert_eq!(evaluate(&format!("{condition}; msg := \"met\"")), ["met"], "{condition}");

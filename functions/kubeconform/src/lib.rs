@@ -22,9 +22,6 @@ krmwasm_sdk::describe! {
     versions: ["v0.1.0", "v0.1.1", "v0.1.2", "v0.1.3"],
 }
 
-/// Real CRDs have patterns such as `\p{L}{1,256}`, which exceed the default of 10 MiB.
-const MAX_COMPILED_PATTERN_BYTES: usize = 64 << 20;
-
 struct Kubeconform {
     options: Options,
     /// The catalog's image ignores them, so packages that have some must still render.
@@ -123,7 +120,9 @@ impl Options {
         let patterns = PatternOptions::regex().syntax(PatternSyntax::Engine);
         let options = jsonschema::options()
             .with_draft(Draft::Draft7)
-            .with_pattern_options(patterns.size_limit(MAX_COMPILED_PATTERN_BYTES))
+            .with_pattern_options(
+                patterns.size_limit(krmwasm_function_go_regex::MAX_COMPILED_BYTES),
+            )
             .should_validate_formats(false);
         Ok(options.build(&schema)?)
     }

@@ -63,7 +63,7 @@ impl<'a> Translator<'a> {
         if let Some(reference) = source.get("$ref") {
             bail!("its reference {reference} does not start with #/definitions/");
         }
-        let mut schema = scalar_rules(source);
+        let mut schema = scalar_rules(source)?;
         self.add_alternatives(&mut schema, source, values)?;
         self.add_fields(&mut schema, source, values)?;
         if let Some(items) = source.get("items") {
@@ -197,11 +197,11 @@ fn has_default(property: &Value) -> bool {
 }
 
 /// The rules that hold no further schema.
-fn scalar_rules(source: &Value) -> Schema {
+fn scalar_rules(source: &Value) -> Result<Schema> {
     let shared = |keyword: &str| Some((keyword.to_owned(), source.get(keyword)?.clone()));
     let mut schema: Schema = SHARED_KEYWORDS.into_iter().filter_map(shared).collect();
     if let Some(pattern) = source["pattern"].as_str() {
-        schema.insert("pattern".into(), krmwasm_function_go_regex::translate(pattern).into());
+        schema.insert("pattern".into(), krmwasm_function_go_regex::translate(pattern)?.into());
     }
     if source["format"] == "int-or-string" || source["x-kubernetes-int-or-string"] == true {
         schema.insert("type".into(), json!(["integer", "string"]));
@@ -219,5 +219,5 @@ fn scalar_rules(source: &Value) -> Schema {
         let must_be_written = |name: &&str| !has_default(&source["properties"][name]);
         schema.insert("required".into(), names.filter(must_be_written).collect());
     }
-    schema
+    Ok(schema)
 }

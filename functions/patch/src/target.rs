@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use krmwasm_function_common::scope::Scopes;
 use krmwasm_function_common::selector::LabelSelector;
+use krmwasm_function_go_regex::{self as go_regex, Regex};
 use krmwasm_sdk::prelude::*;
-use regex_lite::Regex;
 
 use crate::fault::{Fault, Outcome};
 
@@ -27,10 +27,10 @@ pub struct Target {
 struct Pattern(Option<Regex>);
 
 impl TryFrom<String> for Pattern {
-    type Error = regex_lite::Error;
+    type Error = go_regex::Error;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        (!text.is_empty()).then(|| Regex::new(&format!("^(?:{text})$"))).transpose().map(Self)
+        (!text.is_empty()).then(|| go_regex::compile_whole(&text)).transpose().map(Self)
     }
 }
 

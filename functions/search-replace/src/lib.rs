@@ -1,7 +1,7 @@
 use krmwasm_function_field_types::{FieldTypes, stays_string};
+use krmwasm_function_go_regex::{self as go_regex, Regex};
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::NodeId;
-use regex_lite::Regex;
 
 use crate::path::PathPattern;
 
@@ -42,7 +42,7 @@ impl FromConfig for SearchReplace {
         if !request.by_file_path.is_empty() && sandbox::version().is_some_and(|v| v < (0, 2, 0)) {
             bail!("`by-file-path` needs search-replace v0.2");
         }
-        let regex = (given(&request.by_value_regex).map(Regex::new).transpose())
+        let regex = (given(&request.by_value_regex).map(go_regex::compile).transpose())
             .map_err(|error| Error::new(error).context("invalid `by-value-regex`"))?;
         Ok(Self { path: given(&request.by_path).map(PathPattern::new), regex, request })
     }

@@ -2,7 +2,6 @@
 
 fn main() -> std::process::ExitCode {
     krmwasm_bundles::dispatch(&[
-        ("apply-replacements", apply_replacements::main),
         ("apply-setters", apply_setters::main),
         ("create-setters", create_setters::main),
         ("delete-annotations", delete_annotations::main),
@@ -12,9 +11,7 @@ fn main() -> std::process::ExitCode {
         ("generate-kpt-pkg-docs", generate_kpt_pkg_docs::main),
         ("generate-secret", generate_secret::main),
         ("list-setters", list_setters::main),
-        ("patch", patch::main),
         ("remove-local-config-resources", remove_local_config_resources::main),
-        ("search-replace", search_replace::main),
         ("set-annotations", set_annotations::main),
         ("set-enforcement-action", set_enforcement_action::main),
         ("set-image", set_image::main),

@@ -1,83 +1,92 @@
-//! Respells Go's regular expressions for the `regex` crate, where the two differ.
+//! Regular expressions in Go's syntax, which is what the catalog's images, kustomize and Kubernetes
+//! take. The `regex` crate runs them.
 
-pub fn translate(pattern: &str) -> String {
-    let mut result = String::with_capacity(pattern.len());
-    let mut rest = pattern;
-    // Where the members of the open class start in `result`.
-    let mut class = None;
-    while let Some(character) = rest.chars().next() {
-        let mut length = character.len_utf8();
-        match (character, class) {
-            ('\\', _) => length = escape(rest, &mut result),
-            ('[', None) => {
-                length += usize::from(rest.starts_with("[^"));
-                result.push_str(&rest[..length]);
-                class = Some(result.len());
-            }
-            ('[', Some(_)) if let Some(named) = named_class(rest) => {
-                length = named.len();
-                result.push_str(named);
-            }
-            (']', Some(start)) if result.len() > start => {
-                class = None;
-                result.push(']');
-            }
-            ('-', Some(_))
-                if result.ends_with('-') || result.ends_with(":]") || result.ends_with(":]]") =>
-            {
-                result.push_str("\\-")
-            }
-            ('[' | ']' | '&' | '~', Some(_)) => result.extend(['\\', character]),
-            ('{', None) if !starts_repetition(rest) => result.push_str("\\{"),
-            _ => result.push(character),
-        }
-        rest = &rest[length..];
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fmt;
+use std::rc::Rc;
+
+pub use regex::Regex;
+
+mod respell;
+#[cfg(test)]
+mod tests;
+
+/// Go takes `\pL{1,1000}`, which is far above the `regex` crate's own limit.
+pub const MAX_COMPILED_BYTES: usize = 128 << 20;
+const CACHED_PATTERNS: usize = 128;
+
+/// A pattern that does not compile.
+#[derive(Debug)]
+pub struct Error {
+    pattern: String,
+    cause: String,
+}
+
+impl Error {
+    fn new(pattern: &str, cause: impl Into<String>) -> Self {
+        Self { pattern: pattern.into(), cause: cause.into() }
     }
-    result
 }
 
-/// Writes the escape that `text` starts with, and gives its length.
-fn escape(text: &str, result: &mut String) -> usize {
-    let Some(letter) = text.chars().nth(1) else {
-        result.push_str(text);
-        return text.len();
-    };
-    let mut length = 1 + letter.len_utf8();
-    match letter {
-        'd' => result.push_str("[[:digit:]]"),
-        'D' => result.push_str("[[:^digit:]]"),
-        's' => result.push_str("[[:space:]]"),
-        'S' => result.push_str("[[:^space:]]"),
-        'w' => result.push_str("[[:word:]]"),
-        'W' => result.push_str("[[:^word:]]"),
-        'b' | 'B' => result.push_str(&format!("(?-u:\\{letter})")),
-        '<' | '>' => result.push(letter),
-        'Q' => {
-            let (literal, after) =
-                text[length..].split_once("\\E").unwrap_or((&text[length..], ""));
-            result.push_str(&regex::escape(literal));
-            length = text.len() - after.len();
-        }
-        _ => {
-            if matches!(letter, 'p' | 'P' | 'x') && text[length..].starts_with('{') {
-                length = text.find('}').map_or(length, |close| close + 1);
-            }
-            result.push_str(&text[..length]);
-        }
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` is not a regular expression in Go's syntax: {}", self.pattern, self.cause)
     }
-    length
 }
 
-/// The `[:alpha:]` that `text` starts with.
-fn named_class(text: &str) -> Option<&str> {
-    let name = text.strip_prefix("[:")?.split_once(":]")?.0;
-    text.get(..name.len() + "[::]".len())
+impl std::error::Error for Error {}
+
+/// The same pattern in the `regex` crate's syntax, for a library that compiles it itself.
+pub fn translate(pattern: &str) -> Result<String, Error> {
+    respell::respell(pattern).map_err(|cause| Error::new(pattern, cause))
 }
 
-fn starts_repetition(text: &str) -> bool {
-    let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    text[1..].split_once('}').is_some_and(|(counts, _)| {
-        let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
-        !least.is_empty() && digits(least) && digits(most)
+/// A pattern that may match anywhere in a text.
+pub fn compile(pattern: &str) -> Result<Regex, Error> {
+    build(pattern, &translate(pattern)?)
+}
+
+/// A pattern that must match all of a text.
+pub fn compile_whole(pattern: &str) -> Result<Regex, Error> {
+    build(pattern, &format!("^(?:{})$", translate(pattern)?))
+}
+
+/// Like [`compile`], for a script or policy that tries one pattern on many resources.
+pub fn cached(pattern: &str) -> Result<Rc<Regex>, Error> {
+    thread_local!(static CACHE: RefCell<HashMap<String, Rc<Regex>>> = RefCell::default());
+    CACHE.with_borrow_mut(|cache| {
+        if let Some(regex) = cache.get(pattern) {
+            return Ok(Rc::clone(regex));
+        }
+        if cache.len() == CACHED_PATTERNS {
+            cache.clear();
+        }
+        let regex = Rc::new(compile(pattern)?);
+        cache.insert(pattern.to_owned(), Rc::clone(&regex));
+        Ok(regex)
     })
+}
+
+fn build(pattern: &str, translated: &str) -> Result<Regex, Error> {
+    regex::RegexBuilder::new(translated).size_limit(MAX_COMPILED_BYTES).build().map_err(|error| {
+        // The lines before the last show the translated pattern, which nobody wrote.
+        let message = error.to_string();
+        Error::new(pattern, message.lines().last().unwrap_or_default().replace("error: ", ""))
+    })
+}
+
+/// The text between matches, in at most `limit` pieces. As in Go, an empty match at either end of
+/// the text cuts nothing off.
+pub fn split<'t>(regex: &Regex, text: &'t str, limit: usize) -> Vec<&'t str> {
+    let cuts = regex.find_iter(text).filter(|found| found.end() > 0 && found.start() < text.len());
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for cut in cuts.take(limit.saturating_sub(1)) {
+        pieces.push(&text[start..cut.start()]);
+        start = cut.end();
+    }
+    if !text.is_empty() || !regex.as_str().is_empty() {
+        pieces.push(&text[start..]);
+    }
+    pieces
 }

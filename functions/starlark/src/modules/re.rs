@@ -1,14 +1,10 @@
 //! `re.star`. It borrows Python's names, but not its results: see the usage text.
 #![expect(unsafe_code, reason = "deriving ProvidesStaticType implements an unsafe trait")]
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::fmt;
-use std::rc::Rc;
 
 use allocative::Allocative;
-use anyhow::Result;
-use regex::Regex;
+use krmwasm_function_go_regex::{self as go_regex, Regex, cached};
 use starlark::environment::{GlobalsBuilder, Methods, MethodsBuilder};
 use starlark::values::list::AllocList;
 use starlark::values::tuple::AllocTuple;
@@ -16,24 +12,6 @@ use starlark::values::{
     Heap, NoSerialize, ProvidesStaticType, StarlarkValue, Value, starlark_value,
 };
 use starlark::{methods_static, starlark_module, starlark_simple_value};
-
-const CACHED_PATTERNS: usize = 128;
-
-/// Compiles a pattern once, however many resources a script tries it on.
-fn compiled(pattern: &str) -> Result<Rc<Regex>> {
-    thread_local!(static CACHE: RefCell<HashMap<String, Rc<Regex>>> = RefCell::default());
-    CACHE.with_borrow_mut(|cache| {
-        if let Some(regex) = cache.get(pattern) {
-            return Ok(Rc::clone(regex));
-        }
-        if cache.len() == CACHED_PATTERNS {
-            cache.clear();
-        }
-        let regex = Rc::new(Regex::new(&krmwasm_function_go_regex::translate(pattern))?);
-        cache.insert(pattern.to_owned(), Rc::clone(&regex));
-        Ok(regex)
-    })
-}
 
 /// Declares each operation both as `re.name(pattern, ...)` and as a method of a compiled pattern.
 /// `flags` and `count` are accepted and have no effect, as in kpt.
@@ -43,12 +21,13 @@ macro_rules! operations {
         pub fn members(builder: &mut GlobalsBuilder) {
             fn compile(pattern: &str, flags: Option<i32>) -> anyhow::Result<Pattern> {
                 let _ = flags;
-                compiled(pattern).map(|_| Pattern(pattern.to_owned()))
+                cached(pattern)?;
+                Ok(Pattern(pattern.to_owned()))
             }
 
             $(fn $name<'v>(pattern: &str, $($text: &str,)+ $($number: Option<i32>,)? flags: Option<i32>, heap: Heap<'v>) -> anyhow::Result<Value<'v>> {
                 let _ = flags;
-                Ok($operation(&*compiled(pattern)?, $($text,)+ $($number,)? heap))
+                Ok($operation(&*cached(pattern)?, $($text,)+ $($number,)? heap))
             })+
         }
 
@@ -56,7 +35,7 @@ macro_rules! operations {
         fn pattern_methods(builder: &mut MethodsBuilder) {
             $(fn $name<'v>(#[starlark(this)] receiver: &Pattern, $($text: &str,)+ $($number: Option<i32>,)? flags: Option<i32>, heap: Heap<'v>) -> anyhow::Result<Value<'v>> {
                 let _ = flags;
-                Ok($operation(&*compiled(&receiver.0)?, $($text,)+ $($number,)? heap))
+                Ok($operation(&*cached(&receiver.0)?, $($text,)+ $($number,)? heap))
             })+
         }
     };
@@ -87,18 +66,9 @@ fn first_span<'v>(regex: &Regex, text: &str, heap: Heap<'v>) -> Value<'v> {
     })
 }
 
-/// At most `limit` pieces. An empty match at either end of the text cuts nothing off.
 fn pieces<'v>(regex: &Regex, text: &str, limit: Option<i32>, heap: Heap<'v>) -> Value<'v> {
     let limit = limit.and_then(|limit| usize::try_from(limit).ok()).filter(|&limit| limit > 0);
-    let cuts = regex.find_iter(text).filter(|found| found.end() > 0 && found.start() < text.len());
-    let mut pieces = Vec::new();
-    let mut start = 0;
-    for cut in cuts.take(limit.map_or(usize::MAX, |limit| limit - 1)) {
-        pieces.push(&text[start..cut.start()]);
-        start = cut.end();
-    }
-    pieces.push(&text[start..]);
-    heap.alloc(AllocTuple(pieces))
+    heap.alloc(AllocTuple(go_regex::split(regex, text, limit.unwrap_or(usize::MAX))))
 }
 
 fn replaced<'v>(
