@@ -36,6 +36,14 @@ impl LabelSelector {
         self.matches(|key| resource.annotation(key))
     }
 
+    /// The keys that must have one exact value, with that value.
+    pub fn required(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter_map(|(key, test)| match test {
+            Test::In(values) if values.len() == 1 => Some((key.as_str(), values[0].as_str())),
+            _ => None,
+        })
+    }
+
     /// Whether every requirement is about this key.
     pub fn reads_only(&self, key: &str) -> bool {
         self.0.iter().all(|(own, _)| own == key)
