@@ -12,13 +12,19 @@ pub struct Options {
 
 impl Options {
     pub fn read(owner: &Field<'_>) -> Result<Self> {
-        let options = owner.field("options");
+        let options = field(owner, "options");
         Ok(Self {
-            delimiter: text(&options.field("delimiter"))?.into(),
-            index: options.field("index").get()?.unwrap_or(0),
-            create: options.field("create").get()?.unwrap_or(false),
+            delimiter: text(&field(&options, "delimiter"))?.into(),
+            index: field(&options, "index").get()?.unwrap_or(0),
+            create: field(&options, "create").get()?.unwrap_or(false),
         })
     }
+}
+
+/// Go reads a config's keys in any case, so `fieldpath` is common.
+pub fn field<'a>(owner: &Field<'a>, key: &str) -> Field<'a> {
+    let mut keys = owner.entries().map(|(written, _)| written);
+    owner.field(keys.find(|written| written.eq_ignore_ascii_case(key)).unwrap_or(key))
 }
 
 /// A scalar as it is spelled, or nothing.

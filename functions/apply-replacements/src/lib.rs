@@ -1,16 +1,19 @@
 use krmwasm_function_field_types::FieldTypes;
 use krmwasm_sdk::prelude::*;
 
+use crate::index::Index;
 use crate::source::Source;
 use crate::target::Target;
 
 mod config;
+mod index;
 mod path;
 mod select;
 mod source;
 mod target;
 #[cfg(test)]
 mod tests;
+mod walk;
 
 krmwasm_sdk::describe! {
     description: "Copies the value of one field to other fields",
@@ -26,15 +29,16 @@ const API_VERSION: &str = "fn.kpt.dev/v1alpha1";
 enum Generation {
     First,
     Second,
-    Current,
+    /// What the catalog builds as `latest`, which is ahead of the listed tags.
+    Latest,
 }
 
 impl Generation {
     fn running() -> Self {
         match sandbox::version() {
-            Some((0, 1, 0)) => Self::First,
-            Some((0, 1, 1)) => Self::Second,
-            _ => Self::Current,
+            Some((0, 1, 0 | 1)) => Self::First,
+            Some(_) => Self::Second,
+            None => Self::Latest,
         }
     }
 }
@@ -50,7 +54,7 @@ impl FromConfig for ApplyReplacements {
         };
         let generation = Generation::running();
         let replacements = config::list(&config.field("replacements"), |replacement| {
-            let targets = replacement.field("targets");
+            let targets = config::field(replacement, "targets");
             if targets.node().is_none_or(Node::is_null) {
                 return Err(Error::at(replacement, "a replacement needs `targets`"));
             }
@@ -65,12 +69,15 @@ impl Mutator for ApplyReplacements {
     const KIND: &str = "ApplyReplacements";
 
     fn mutate(&self, items: &mut Resources, _: &mut Report) -> Result<()> {
-        let mut types = FieldTypes::default();
+        let (mut types, mut index) = (FieldTypes::default(), Index::new(items));
         for (source, targets) in &self.0 {
-            let value = source.value(items)?;
+            let value = source.value(items, &mut index)?;
             for target in targets {
-                for item in items.iter_mut().filter(|item| target.selects(item)) {
-                    target.write(item, value.root(), &mut types)?;
+                for position in index.candidates(items, &target.select.required()) {
+                    if target.selects(&items[position]) {
+                        target.write(&mut items[position], value.root(), &mut types)?;
+                        index.note_write(position);
+                    }
                 }
             }
         }

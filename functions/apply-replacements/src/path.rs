@@ -2,69 +2,72 @@
 
 use std::fmt;
 
-use krmwasm_function_field_types::FieldTypes;
 use krmwasm_function_go_regex::{self as go_regex, Regex};
 use krmwasm_sdk::prelude::*;
-use krmwasm_sdk::yaml::{Document, NodeId, Segment};
+use krmwasm_sdk::yaml::Segment;
 
 use crate::config;
 use crate::select::is_expression;
 
-/// What to do at each field. The document is the embedded one if the path leads into a string.
-pub type Visit<'a> = &'a mut dyn FnMut(&mut Document, NodeId) -> Result<()>;
-
 pub struct FieldPath {
     text: String,
-    steps: Vec<Step>,
+    pub steps: Vec<Step>,
 }
 
-enum Step {
+pub enum Step {
     /// A mapping's key, a list's index, or `-` for its last item.
     Key(String),
+    /// Taken as a key, but it looks like another notation's `labels["a.b"]` or `ports[0]`.
+    Subscript(String),
     EveryItem,
     /// `[key=value]`, or `[=value]` in a list of scalars.
     Items {
         key: String,
         value: String,
-        expression: Option<Regex>,
+        matching: Matching,
     },
 }
 
-impl Default for FieldPath {
-    fn default() -> Self {
-        Self::parse("metadata.name")
-    }
+/// Which items `[key=value]` leads to.
+pub enum Matching {
+    FirstEqual,
+    /// The equal ones, and those in which the value is found as a regular expression.
+    All(Option<Regex>),
 }
 
 impl FieldPath {
-    pub fn read(field: &Field<'_>) -> Result<Self> {
-        Ok(match config::text(field)? {
-            "" => Self::default(),
-            text => Self::parse(text),
-        })
+    /// An absent or empty `field` means the resource's name.
+    pub fn read(field: &Field<'_>, matches_all: bool) -> Result<Self> {
+        Ok(Self::parse(config::text(field)?, matches_all))
     }
 
-    fn parse(text: &str) -> Self {
+    pub fn parse(text: &str, matches_all: bool) -> Self {
+        let text = if text.is_empty() { "metadata.name" } else { text };
         let mut parts: Vec<String> = Vec::new();
-        for piece in text.strip_prefix('.').unwrap_or(text).split('.') {
+        for piece in text.split('.') {
             match parts.last_mut() {
                 Some(last) if last.ends_with('\\') => {
                     last.pop();
                     last.extend([".", piece]);
                 }
-                Some(last) if last.starts_with('[') && !last.ends_with(']') => {
+                Some(last) if last.starts_with('[') && !last.trim_end().ends_with(']') => {
                     last.extend([".", piece]);
                 }
                 _ => parts.push(piece.into()),
             }
         }
-        Self { text: text.into(), steps: parts.iter().map(|part| Step::parse(part)).collect() }
+        let parts = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty());
+        Self {
+            text: text.into(),
+            steps: parts.map(|part| Step::parse(part, matches_all)).collect(),
+        }
     }
 
-    /// Calls `visit` for each field, and returns how many there are. With `create`, what is missing
-    /// is added, and a new field holds a null.
-    pub fn visit(&self, document: &mut Document, create: bool, visit: Visit<'_>) -> Result<usize> {
-        Walk { create, visit }.below(document, document.root().id(), &self.steps)
+    /// Whether the value at the path holds the annotations that the host adds.
+    pub fn encloses_annotations(&self) -> bool {
+        self.steps.len() <= 2
+            && (self.steps.iter().zip(["metadata", "annotations"]))
+                .all(|(step, wanted)| matches!(step, Step::Key(key) if key == wanted))
     }
 }
 
@@ -75,91 +78,50 @@ impl fmt::Display for FieldPath {
 }
 
 impl Step {
-    fn parse(part: &str) -> Self {
+    fn parse(part: &str, matches_all: bool) -> Self {
         let bracketed = part.strip_prefix('[').and_then(|part| part.strip_suffix(']'));
         match bracketed.map(|inside| inside.split_once('=').ok_or(inside)) {
             Some(Ok((key, value))) => {
                 // What does not compile, such as `*.example.com`, can still be matched as it is.
-                let expression =
-                    is_expression(value).then(|| go_regex::compile(value).ok()).flatten();
-                Self::Items { key: key.into(), value: value.into(), expression }
+                let expression = || is_expression(value).then(|| go_regex::compile(value).ok())?;
+                let matching =
+                    if matches_all { Matching::All(expression()) } else { Matching::FirstEqual };
+                Self::Items { key: key.into(), value: value.into(), matching }
             }
+            Some(Err(key)) if key.starts_with(['"', '\'']) => Self::Subscript(key.into()),
             Some(Err(key)) => Self::Key(key.into()),
             None if part == "*" => Self::EveryItem,
+            None if part.contains(['[', ']']) || part.starts_with(['"', '\'']) => {
+                Self::Subscript(part.into())
+            }
             None => Self::Key(part.into()),
         }
     }
 
     /// The children of `node` that the step leads to.
-    fn find(&self, node: Node<'_>) -> Vec<Segment<'_>> {
+    pub fn find(&self, node: Node<'_>) -> Vec<Segment<'_>> {
         let count = node.items().len();
         let indexes: Vec<usize> = match self {
-            Self::Key(key) if node.get(key).is_some() => return vec![key.into()],
+            Self::Key(key) | Self::Subscript(key) if node.get(key).is_some() => {
+                return vec![key.into()];
+            }
+            Self::Subscript(_) => Vec::new(),
             Self::Key(key) if key == "-" => count.checked_sub(1).into_iter().collect(),
             Self::Key(key) => key.parse().into_iter().filter(|index| *index < count).collect(),
             Self::EveryItem => (0..count).collect(),
-            Self::Items { key, value, expression } => {
+            Self::Items { key, value, matching } => {
                 let texts = node.items().enumerate().filter_map(|(index, item)| {
                     Some((index, if key.is_empty() { item } else { item.get(key)? }.text()?))
                 });
-                let matches = |text: &str| {
-                    text == value || expression.as_ref().is_some_and(|regex| regex.is_match(text))
+                let (expression, most) = match matching {
+                    Matching::FirstEqual => (None, 1),
+                    Matching::All(expression) => (expression.as_ref(), count),
                 };
-                texts.filter(|item| matches(item.1)).map(|item| item.0).collect()
+                let matches =
+                    |text: &str| text == value || expression.is_some_and(|re| re.is_match(text));
+                texts.filter(|(_, text)| matches(text)).map(|(index, _)| index).take(most).collect()
             }
         };
         indexes.into_iter().map(Segment::Index).collect()
-    }
-
-    /// Adds the child that the step leads to, if `node` can have it.
-    fn create(&self, document: &mut Document, node: NodeId) -> Option<NodeId> {
-        let mut node = document.node_mut(node);
-        let (is_mapping, count) = (node.as_node().is_mapping(), node.as_node().items().len());
-        match self {
-            Self::Key(key) if !is_mapping && let Ok(index) = key.parse::<usize>() => {
-                Some(node.insert((index == count).then_some(index)?).ok()?.as_node().id())
-            }
-            Self::Key(key) => Some(node.make([key]).ok()?.as_node().id()),
-            Self::EveryItem => None,
-            Self::Items { key, value, .. } => {
-                let mut item = node.insert(count).ok()?;
-                let id = item.as_node().id();
-                let field = item.make((!key.is_empty()).then_some(key)).ok()?.as_node().id();
-                FieldTypes::default().put(document, field, value, |_| false);
-                Some(id)
-            }
-        }
-    }
-}
-
-struct Walk<'a> {
-    create: bool,
-    visit: Visit<'a>,
-}
-
-impl Walk<'_> {
-    fn below(&mut self, document: &mut Document, node: NodeId, steps: &[Step]) -> Result<usize> {
-        let Some((step, rest)) = steps.split_first() else {
-            return (self.visit)(document, node).map(|()| 1);
-        };
-        if let Some(text) = document.node(node).as_str() {
-            let holds_data = |embedded: &Document| embedded.root().text().is_none();
-            let Some(mut embedded) = Document::parse(text).ok().filter(holds_data) else {
-                return Ok(0);
-            };
-            let top = embedded.root().id();
-            let count = self.below(&mut embedded, top, steps)?;
-            if embedded.is_edited() {
-                document.node_mut(node).set(embedded.to_string());
-            }
-            return Ok(count);
-        }
-        let mut children: Vec<NodeId> = (step.find(document.node(node)).iter())
-            .filter_map(|child| Some(document.node_mut(node).at([child])?.as_node().id()))
-            .collect();
-        if children.is_empty() && self.create {
-            children.extend(step.create(document, node));
-        }
-        children.into_iter().map(|child| self.below(document, child, rest)).sum()
     }
 }

@@ -8,15 +8,55 @@ use krmwasm_sdk::prelude::*;
 
 use crate::config;
 
-type Getter = fn(&Resource) -> &str;
+/// Something that a resource is selected by.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Attribute {
+    Name,
+    Kind,
+    Group,
+    Version,
+    Namespace,
+    Label(String),
+    Annotation(String),
+}
 
-const PARTS: [(&str, Getter); 5] = [
-    ("name", Resource::name),
-    ("kind", Resource::kind),
-    ("group", Resource::group),
-    ("version", Resource::version),
-    ("namespace", |resource| resource.namespace().unwrap_or("default")),
+const IDENTITY: [(&str, Attribute); 5] = [
+    ("name", Attribute::Name),
+    ("kind", Attribute::Kind),
+    ("group", Attribute::Group),
+    ("version", Attribute::Version),
+    ("namespace", Attribute::Namespace),
 ];
+
+impl Attribute {
+    fn present<'a>(&self, resource: &'a Resource) -> Option<&'a str> {
+        match self {
+            Self::Name => Some(resource.name()),
+            Self::Kind => Some(resource.kind()),
+            Self::Group => Some(resource.group()),
+            Self::Version => Some(resource.version()),
+            Self::Namespace => resource.namespace().or(Some("default")),
+            Self::Label(key) => resource.label(key),
+            Self::Annotation(key) => resource.annotation(key),
+        }
+    }
+
+    /// kustomize notes each identity that a resource had before it was renamed.
+    fn earlier<'a>(&self, resource: &'a Resource) -> impl Iterator<Item = &'a str> + use<'a> {
+        let history = match self {
+            Self::Name => Some("internal.config.kubernetes.io/previousNames"),
+            Self::Kind => Some("internal.config.kubernetes.io/previousKinds"),
+            Self::Namespace => Some("internal.config.kubernetes.io/previousNamespaces"),
+            _ => None,
+        };
+        history.and_then(|key| resource.annotation(key)).into_iter().flat_map(|all| all.split(','))
+    }
+
+    /// Every value that the resource answers to.
+    pub fn values<'a>(&self, resource: &'a Resource) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.present(resource).into_iter().chain(self.earlier(resource))
+    }
+}
 
 /// Whether `text` is meant as a regular expression. A dot alone is too common in names to say so.
 pub fn is_expression(text: &str) -> bool {
@@ -25,14 +65,16 @@ pub fn is_expression(text: &str) -> bool {
 
 struct Condition {
     key: &'static str,
-    actual: Getter,
+    attribute: Attribute,
     wanted: String,
     expression: Option<Regex>,
 }
 
 impl Condition {
-    fn accepts(&self, actual: &str) -> bool {
-        actual == self.wanted || self.expression.as_ref().is_some_and(|re| re.is_match(actual))
+    fn accepts(&self, actual: Option<&str>) -> bool {
+        actual.is_some_and(|actual| {
+            actual == self.wanted || self.expression.as_ref().is_some_and(|re| re.is_match(actual))
+        })
     }
 }
 
@@ -42,37 +84,36 @@ pub struct Identity(Vec<Condition>);
 impl Identity {
     pub fn read(selector: &Field<'_>, allows_expressions: bool) -> Result<Self> {
         let mut conditions = Vec::new();
-        for (key, actual) in PARTS {
-            let field = selector.field(key);
+        for (key, attribute) in IDENTITY {
+            let field = config::field(selector, key);
             let wanted = config::text(&field)?;
             let expression = (allows_expressions && is_expression(wanted))
                 .then(|| go_regex::compile_whole(wanted))
                 .transpose()
-                .map_err(|error| Error::at(field, error).context("invalid regular expression"))?;
+                .map_err(|error| Error::at(field, error))?;
             if !wanted.is_empty() {
-                conditions.push(Condition { key, actual, wanted: wanted.into(), expression });
+                conditions.push(Condition { key, attribute, wanted: wanted.into(), expression });
             }
         }
         Ok(Self(conditions))
     }
 
+    /// The values that every match has.
+    pub fn required(&self) -> Vec<(Attribute, String)> {
+        let exact = self.0.iter().filter(|condition| condition.expression.is_none());
+        exact.map(|condition| (condition.attribute.clone(), condition.wanted.clone())).collect()
+    }
+
     pub fn matches(&self, resource: &Resource) -> bool {
-        self.0.iter().all(|condition| condition.accepts((condition.actual)(resource)))
+        self.0.iter().all(|condition| condition.accepts(condition.attribute.present(resource)))
             || self.matched_earlier(resource)
     }
 
-    /// kustomize notes each identity that a resource had before it was renamed.
     fn matched_earlier(&self, resource: &Resource) -> bool {
-        let history = |key| match key {
-            "name" => resource.annotation("internal.config.kubernetes.io/previousNames"),
-            "kind" => resource.annotation("internal.config.kubernetes.io/previousKinds"),
-            "namespace" => resource.annotation("internal.config.kubernetes.io/previousNamespaces"),
-            _ => None,
-        };
-        (0..history("name").map_or(0, |names| names.split(',').count())).any(|index| {
+        (0..Attribute::Name.earlier(resource).count()).any(|index| {
             self.0.iter().all(|condition| {
-                let earlier = history(condition.key).and_then(|all| all.split(',').nth(index));
-                condition.accepts(earlier.unwrap_or((condition.actual)(resource)))
+                let earlier = condition.attribute.earlier(resource).nth(index);
+                condition.accepts(earlier.or(condition.attribute.present(resource)))
             })
         })
     }
@@ -96,9 +137,21 @@ impl Selector {
     pub fn read(selector: &Field<'_>, allows_expressions: bool) -> Result<Self> {
         Ok(Self {
             identity: Identity::read(selector, allows_expressions)?,
-            labels: selector.field("labelSelector").get()?.unwrap_or_default(),
-            annotations: selector.field("annotationSelector").get()?.unwrap_or_default(),
+            labels: config::field(selector, "labelSelector").get()?.unwrap_or_default(),
+            annotations: config::field(selector, "annotationSelector").get()?.unwrap_or_default(),
         })
+    }
+
+    /// The values that everything it selects has.
+    pub fn required(&self) -> Vec<(Attribute, String)> {
+        let mut required = self.identity.required();
+        for (key, value) in self.labels.required() {
+            required.push((Attribute::Label(key.into()), value.into()));
+        }
+        for (key, value) in self.annotations.required() {
+            required.push((Attribute::Annotation(key.into()), value.into()));
+        }
+        required
     }
 
     fn matches_metadata(&self, resource: &Resource) -> bool {

@@ -4,8 +4,10 @@ use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::Document;
 
 use crate::config::{self, Options};
+use crate::index::Index;
 use crate::path::FieldPath;
 use crate::select::Identity;
+use crate::walk;
 
 pub enum Source {
     Text(String),
@@ -14,11 +16,11 @@ pub enum Source {
 
 impl Source {
     pub fn read(replacement: &Field<'_>) -> Result<Self> {
-        let [source, text] = ["source", "sourceValue"].map(|key| replacement.field(key));
+        let [source, text] = ["source", "sourceValue"].map(|key| config::field(replacement, key));
         match [&source, &text].map(|field| field.node().is_some_and(|node| !node.is_null())) {
             [true, false] => Ok(Self::Field(
                 Identity::read(&source, false)?,
-                FieldPath::read(&source.field("fieldPath"))?,
+                FieldPath::read(&config::field(&source, "fieldPath"), false)?,
                 Options::read(&source)?,
             )),
             [false, true] => Ok(Self::Text(config::text(&text)?.into())),
@@ -26,11 +28,11 @@ impl Source {
         }
     }
 
-    pub fn value(&self, items: &Resources) -> Result<Document> {
+    pub fn value(&self, items: &Resources, index: &mut Index) -> Result<Document> {
         match self {
             Self::Text(text) => Ok(Document::from_value(&text.as_str().into())),
             Self::Field(identity, path, options) => {
-                let resource = only_match(items, identity)?;
+                let resource = only_match(items, identity, index)?;
                 field_value(resource, path)
                     .and_then(|value| part_of(value, options))
                     .map_err(|error| Error::at(resource, error).context(format!("source `{path}`")))
@@ -39,8 +41,14 @@ impl Source {
     }
 }
 
-fn only_match<'a>(items: &'a Resources, identity: &Identity) -> Result<&'a Resource> {
-    let mut matches = items.iter().filter(|item| identity.matches(item));
+fn only_match<'a>(
+    items: &'a Resources,
+    identity: &Identity,
+    index: &mut Index,
+) -> Result<&'a Resource> {
+    let candidates = index.candidates(items, &identity.required());
+    let mut matches =
+        candidates.iter().map(|position| &items[*position]).filter(|item| identity.matches(item));
     match (matches.next(), matches.next()) {
         (Some(only), None) => Ok(only),
         (Some(first), Some(second)) => {
@@ -53,11 +61,8 @@ fn only_match<'a>(items: &'a Resources, identity: &Identity) -> Result<&'a Resou
 }
 
 fn field_value(resource: &Resource, path: &FieldPath) -> Result<Document> {
-    let mut values = Vec::new();
-    path.visit(resource.untracked().document_mut(), false, &mut |document, field| {
-        values.push(Document::from_node(document.node(field)));
-        Ok(())
-    })?;
+    let untracked = path.encloses_annotations().then(|| resource.untracked());
+    let values = walk::read(untracked.as_ref().unwrap_or(resource).root(), &path.steps);
     let is_filled = |value: &Document| !value.is_empty() && has_content(value.root());
     match <[Document; 1]>::try_from(values) {
         Ok([value]) if is_filled(&value) => Ok(value),

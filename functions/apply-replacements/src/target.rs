@@ -1,6 +1,6 @@
 //! Where a replacement's value goes.
 
-use krmwasm_function_field_types::FieldTypes;
+use krmwasm_function_field_types::{FieldTypes, loses_spelling};
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::{Document, NodeId};
 
@@ -8,9 +8,10 @@ use crate::Generation;
 use crate::config::{self, Options};
 use crate::path::FieldPath;
 use crate::select::Selector;
+use crate::walk::Writer;
 
 pub struct Target {
-    select: Selector,
+    pub select: Selector,
     reject: Vec<Selector>,
     paths: Vec<FieldPath>,
     options: Options,
@@ -19,18 +20,20 @@ pub struct Target {
 
 impl Target {
     pub fn read(target: &Field<'_>, generation: Generation) -> Result<Self> {
-        let select = target.field("select");
+        let select = config::field(target, "select");
         if !select.node().is_some_and(Node::is_mapping) {
             return Err(Error::at(select, "a target needs `select`; `{}` selects everything"));
         }
-        let selector = |field: &Field<'_>| Selector::read(field, generation == Generation::Current);
-        let mut paths = config::list(&target.field("fieldPaths"), FieldPath::read)?;
+        let selector = |field: &Field<'_>| Selector::read(field, generation == Generation::Latest);
+        let matches_all = generation != Generation::First;
+        let paths = config::field(target, "fieldPaths");
+        let mut paths = config::list(&paths, |path| FieldPath::read(path, matches_all))?;
         if paths.is_empty() {
-            paths.push(FieldPath::default());
+            paths.push(FieldPath::parse("", matches_all));
         }
         Ok(Self {
             select: selector(&select)?,
-            reject: config::list(&target.field("reject"), selector)?,
+            reject: config::list(&config::field(target, "reject"), selector)?,
             paths,
             options: Options::read(target)?,
             generation,
@@ -63,14 +66,19 @@ impl Target {
         value: Node<'_>,
         types: &mut FieldTypes,
     ) -> Result<()> {
-        let create = self.options.create;
-        let count = path.visit(document, create, &mut |document, field| {
+        let Self { generation, options: Options { create, .. }, .. } = *self;
+        if path.steps.is_empty() {
+            bail!("the path names no field; give one such as metadata.name");
+        }
+        let visit = &|document: &mut Document, field, types: &mut FieldTypes| {
             self.write_field(document, field, value, types)
-        })?;
-        if count == 0 && create {
-            bail!("the field cannot be created; check the path against the resource");
-        } else if count == 0 && self.generation == Generation::Current {
-            bail!("there is no such field; set `options.create`, or leave this resource out");
+        };
+        let top = document.root().id();
+        let count =
+            Writer { create, generation, types, visit }.below(document, top, &path.steps)?;
+        if count == 0 && generation != Generation::First {
+            let way_out = if create { "check the path" } else { "set `options.create`" };
+            bail!("there is no such field; {way_out}, or leave this resource out");
         }
         Ok(())
     }
@@ -93,14 +101,16 @@ impl Target {
             (Some(part), Some(whole)) => splice(whole, part, &self.options),
             _ => bail!("`delimiter` needs a source and a target that are not mappings or lists"),
         };
-        types.put(document, field, &text, |present| {
-            let has_type = present.text().is_some() && !present.is_null();
-            match self.generation {
-                Generation::Current if !has_type => value.as_str().is_some(),
-                Generation::First => value.as_str().is_some(),
-                _ => present.as_str().is_some(),
+        let is_source_string = value.as_str().is_some();
+        let has_type = present.text().is_some() && !present.is_null();
+        match self.generation {
+            Generation::First => types.overwrite(document, field, &text, |_| is_source_string),
+            _ if has_type => types.put(document, field, &text, |own| own.as_str().is_some()),
+            Generation::Second if present.is_null() => {
+                types.put(document, field, &text, |_| is_source_string && loses_spelling(&text))
             }
-        });
+            _ => types.put(document, field, &text, |_| is_source_string),
+        };
         Ok(())
     }
 }

@@ -161,9 +161,12 @@ fn select_and_reject_pick_the_targets() {
         ("select: {annotationSelector: '!keep'}", "ac"),
         ("select: {}, reject: [{}, {name: a}, {annotationSelector: keep}]", "c"),
     ] {
-        assert_eq!(changed(selectors, "v0.1.5"), expected, "{selectors}");
+        assert_eq!(changed(selectors, "latest"), expected, "{selectors}");
     }
-    assert_eq!(changed("select: {name: 'a|c'}", "v0.1.1"), "");
+    for tag in ["v0.1.1", "v0.1.5"] {
+        assert_eq!(changed("select: {name: 'a|c'}", tag), "");
+        assert_eq!(changed("select: {group: example.test}, reject: [{name: '*'}]", tag), "abc");
+    }
 }
 
 #[test]
@@ -177,9 +180,11 @@ fn a_resource_that_kustomize_renamed_answers_to_its_old_name() {
 fn versions_differ_in_types_and_missing_fields() {
     let port = |tag, before| body(copy("data.port", "p", "create: true", before).version(tag));
     let (number, string) = ("p: 80\n", "p: \"80\"\n");
-    assert_eq!([port("v0.1.0", ""), port("v0.1.0", "p: 1\n")], [string, string]);
-    assert_eq!([port("v0.1.1", ""), port("v0.1.1", "p: x\n")], [number, string]);
-    assert_eq!([port("v0.1.5", ""), port("v0.1.5", "p: 1\n")], [string, number]);
+    for before in ["", "p: 1\n", number] {
+        assert_eq!([port("v0.1.0", before), port("v0.1.1", before)], [string, string]);
+    }
+    assert_eq!([port("v0.1.5", ""), port("v0.1.5", "p: x\n")], [number, string]);
+    assert_eq!([port("latest", ""), port("latest", "p: 1\n")], [string, number]);
 
     assert_eq!(body(copy("data.port", "p", "", "").version("v0.1.1")), "");
     assert_eq!(
@@ -190,12 +195,83 @@ fn versions_differ_in_types_and_missing_fields() {
 }
 
 #[test]
+fn a_new_field_keeps_the_spelling_of_a_string() {
+    let test = replacement(
+        "sourceValue: '007', targets: [{select: {name: w}, fieldPaths: [p], options: {create: true}}]",
+    );
+    assert_eq!(body(test.file("w.yaml", HEAD).version("v0.1.5")), "p: \"007\"\n");
+}
+
+#[test]
+fn v0_1_1_writes_only_to_the_first_equal_item_and_adds_none_by_index() {
+    let list = "l: [{k: 'a+', v: x}, {k: aa, v: x}, {k: 'a+', v: x}]\n";
+    let after = |path, tag| body(copy("data.zone", path, "create: true", list).version(tag));
+    assert_eq!(after("l.[k=a+].v", "v0.1.1"), list.replacen('x', "eu-west", 1));
+    assert_eq!(after("l.[k=a+].v", "v0.1.5"), list.replace('x', "eu-west"));
+    assert_eq!(after("l.3.v", "v0.1.1"), list);
+}
+
+#[test]
+fn a_source_reads_the_first_equal_item() {
+    let list = "l: [{k: aa, v: one}, {k: 'a+', v: two}, {k: 'a+', v: three}]\n";
+    let test = replacement(
+        "source: {name: w, fieldPath: 'l.[k=a+].v'}, targets: [{select: {name: w}, fieldPaths: [p]}]",
+    );
+    let after = body(test.file("w.yaml", &format!("{HEAD}{list}p: x\n")));
+    assert_eq!(after, format!("{list}p: two\n"));
+}
+
+#[test]
+fn empty_parts_spaces_and_the_case_of_config_keys_do_not_count() {
+    let test = replacement(
+        "source: {name: settings, fieldpath: data..zone}, \
+         targets: [{select: {Kind: Widget}, fieldpaths: ['.a. b.']}]",
+    );
+    assert_eq!(body(test.file("w.yaml", &format!("{HEAD}a: {{b: x}}\n"))), "a: {b: eu-west}\n");
+}
+
+#[test]
+fn create_refuses_a_path_that_would_make_junk() {
+    for (kind, path) in [
+        ("Widget", r#"metadata.annotations["a.test/b"]"#),
+        ("Widget", r#"metadata.labels.["a.test/b"]"#),
+        ("Widget", "metadata.labels[a.test/b]"),
+        ("Widget", "spec.ports[0].name"),
+        ("Widget", "metadata.labels.a.test/b"),
+        ("Widget", "spec.selector.matchLabels.a.test/b"),
+        ("ConfigMap", "data.app.properties"),
+    ] {
+        let test = replacement(&format!(
+            "sourceValue: x, \
+             targets: [{{select: {{kind: {kind}}}, fieldPaths: ['{path}'], options: {{create: true}}}}]"
+        ));
+        let findings = test.file("w.yaml", HEAD).run().findings().concat();
+        assert!(findings.contains(path) && findings.contains("key that has dots"), "{findings}");
+    }
+    let nested = body(copy("data.zone", "spec.name.first", "create: true", ""));
+    assert_eq!(nested, "spec:\n  name:\n    first: eu-west\n");
+}
+
+#[test]
+fn a_later_target_selects_by_what_an_earlier_one_wrote() {
+    let test = replacement(
+        "sourceValue: new, targets: [{select: {labelSelector: tier=new}, fieldPaths: [absent]}, \
+         {select: {name: w}, fieldPaths: [metadata.name, metadata.labels.tier]}, \
+         {select: {name: w}, fieldPaths: [absent]}, \
+         {select: {name: new, labelSelector: tier=new}, fieldPaths: [x]}]",
+    );
+    let before = format!("{HEAD}  labels: {{tier: old}}\nx: old\n");
+    let run = test.file("w.yaml", &before).run_once();
+    assert_eq!(run.file("w.yaml"), before.replace("old", "new").replace(": w\n", ": new\n"));
+}
+
+#[test]
 fn mistakes_in_the_config_are_named() {
     for (text, message) in [
         ("source: {name: settings}", "a replacement needs `targets`"),
         ("targets: []", "give either `source` or `sourceValue`"),
         ("sourceValue: a, targets: [{}]", "replacements[0].targets[0].select: a target needs"),
-        ("sourceValue: a, targets: [{select: {name: '('}}]", "invalid regular expression"),
+        ("sourceValue: a, targets: [{select: {name: '('}}]", "`(` is not closed"),
         ("sourceValue: a, targets: [{select: {}, fieldPaths: a}]", "must be a list"),
         ("source: {name: other}, targets: []", "source {name: other} matches no resource"),
         ("source: {}, targets: []", "also matches ConfigMap/settings in settings.yaml"),

@@ -32,9 +32,19 @@ impl FieldTypes {
         is_string: impl FnOnce(Node<'_>) -> bool,
     ) -> bool {
         let node = document.node(field);
-        if node.text() == Some(text) && !node.is_null() {
-            return false;
-        }
+        (node.text() != Some(text) || node.is_null())
+            && self.overwrite(document, field, text, is_string)
+    }
+
+    /// Like [`put`](Self::put), but a field that already has the text may still change its type.
+    pub fn overwrite(
+        &mut self,
+        document: &mut Document,
+        field: NodeId,
+        text: &str,
+        is_string: impl FnOnce(Node<'_>) -> bool,
+    ) -> bool {
+        let node = document.node(field);
         let as_string = text.is_empty()
             || matches!(Scalar::of_plain(text), Scalar::Str(_))
             || self
@@ -58,16 +68,25 @@ impl FieldTypes {
         }
     }
 
+    /// Whether a mapping or list in this field is sure to be invalid.
+    pub fn takes_only_scalars(&mut self, document: &Document, field: NodeId) -> bool {
+        let path = document.node(field).path();
+        is_label_or_annotation(path.segments()) || self.declared_type(document, path).is_some()
+    }
+
     fn type_of(&mut self, document: &Document, field: NodeId) -> Option<Type> {
-        let (root, path) = (document.root(), document.node(field).path());
-        let kind = root.text_at(["apiVersion"]).zip(root.text_at(["kind"]));
-        let kind = kind.and_then(|(api_version, kind)| core_schemas::kind(api_version, kind));
-        let key = (kind.map_or("", |kind| kind.definition_name), path);
+        let path = document.node(field).path();
+        let by_convention = is_string_by_convention(path.segments()).then_some(Type::String);
+        self.declared_type(document, path).or(by_convention)
+    }
+
+    fn declared_type(&mut self, document: &Document, path: Path) -> Option<Type> {
+        let [api_version, kind] = ["apiVersion", "kind"].map(|key| document.root().text_at([key]));
+        let key = (core_schemas::kind(api_version?, kind?)?.definition_name, path);
         if let Some(known) = self.known.get(&key) {
             return *known;
         }
-        let by_convention = || is_string_by_convention(key.1.segments()).then_some(Type::String);
-        let found = self.type_in(key.0, key.1.segments()).or_else(by_convention);
+        let found = self.type_in(key.0, key.1.segments());
         self.known.insert(key, found);
         found
     }
@@ -103,6 +122,11 @@ impl FieldTypes {
     }
 }
 
+fn is_label_or_annotation(path: &[Segment<'_>]) -> bool {
+    let [.., Segment::Key(owner), Segment::Key(map), Segment::Key(_)] = path else { return false };
+    map == "matchLabels" || (owner == "metadata" && (map == "labels" || map == "annotations"))
+}
+
 /// The fields that custom resources borrow from the built-in kinds, and a Kptfile's `configMap`.
 fn is_string_by_convention(path: &[Segment<'_>]) -> bool {
     use Segment::{Index, Key};
@@ -122,14 +146,18 @@ fn is_string_by_convention(path: &[Segment<'_>]) -> bool {
 /// Whether a field of unknown type stays a string when it is given `text`. It does if it is in
 /// quotes, or if reading `text` as a number or boolean would lose its spelling, as with `1.10`.
 pub fn stays_string(field: Node<'_>, text: &str) -> bool {
-    let is_canonical = || match Scalar::of_plain(text) {
-        Scalar::Null => text == "null",
-        Scalar::Bool(value) => text == value.to_string(),
-        Scalar::Int(value) => text == value.to_string(),
-        Scalar::Float(value) => text == format!("{value:?}"),
-        Scalar::Str(_) => true,
-    };
-    (field.as_str().is_some() || field.is_null()) && (!is_canonical() || field.is_quoted())
+    (field.as_str().is_some() || field.is_null()) && (loses_spelling(text) || field.is_quoted())
+}
+
+/// Whether `text` without quotes reads as a value that is spelled another way, as `007` does.
+pub fn loses_spelling(text: &str) -> bool {
+    match Scalar::of_plain(text) {
+        Scalar::Null => text != "null",
+        Scalar::Bool(value) => text != value.to_string(),
+        Scalar::Int(value) => text != value.to_string(),
+        Scalar::Float(value) => text != format!("{value:?}"),
+        Scalar::Str(_) => false,
+    }
 }
 
 #[cfg(test)]
