@@ -1,3 +1,4 @@
+mod pods;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -7,6 +8,7 @@ use std::collections::BTreeMap;
 use krmwasm_function_common::field_spec::FieldSpec;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::visit::{Place, created};
+use pods::Pods;
 use targets::Mode;
 
 krmwasm_sdk::describe! {
@@ -21,7 +23,6 @@ struct SetLabels {
     additional: Vec<FieldSpec>,
     sets_selectors: bool,
     is_v0_1: bool,
-    /// False for no config, and for the empty one that a host makes in its place.
     has_config: bool,
 }
 
@@ -54,12 +55,17 @@ impl FromConfig for SetLabels {
             additional: FieldSpec::either(key, additional_label_fields, field_specs)?,
             sets_selectors: is_v0_1 || options.set_selector_labels != Some(false),
             is_v0_1,
-            has_config: config
-                .resource()
-                .is_some_and(|config| !labels.is_empty() || config.name() != "function-input"),
+            has_config: config.resource().is_some_and(|config| !is_placeholder(config)),
             labels,
         })
     }
+}
+
+/// For a step without arguments, kpt sends an empty ConfigMap under a name of its own. The image
+/// takes that for no config, which is an error, and only warns of any other config without labels.
+fn is_placeholder(config: &Resource) -> bool {
+    (config.kind(), config.name()) == ("ConfigMap", "function-input")
+        && config.field("data").entries().next().is_none()
 }
 
 impl SetLabels {
@@ -68,8 +74,17 @@ impl SetLabels {
     }
 
     /// Returns how many labels changed.
-    fn label(&self, mut place: Place<'_>, mode: Mode) -> Result<usize> {
-        if self.is_v0_1 || mode == Mode::Add {
+    fn label(&self, mut place: Place<'_>, mode: Mode, pods: &Pods) -> Result<usize> {
+        let is_left_alone = match mode {
+            Mode::Add => false,
+            Mode::Extend => {
+                place.node().is_some_and(|one| one.is_mapping() && one.entries().len() == 0)
+            }
+            Mode::Narrow | Mode::Follow => !place.node().is_some_and(|one| pods.has_one_for(one)),
+        };
+        if is_left_alone {
+            return Ok(0);
+        } else if mode != Mode::Follow {
             return place.set_entries(&self.labels);
         }
         let mut changed = 0;
@@ -99,16 +114,20 @@ impl Mutator for SetLabels {
             report.warning((), "`additionalLabelFields` is ignored; only set-labels:v0.1 reads it");
         }
 
+        let pods = Pods::among(items.iter().filter(|item| self.takes(item)));
         let mut changed = 0;
+        let mut label =
+            |place: Place<'_>, mode| self.label(place, mode, &pods).map(|count| changed += count);
         for item in items.iter_mut().filter(|item| self.takes(item)) {
-            let selector = targets::selector(item).filter(|_| self.sets_selectors);
-            let others = targets::others(item, self.is_v0_1).iter().copied().flatten().copied();
             let own = (created("metadata/labels"), Mode::Add);
-            for (target, mode) in [own].into_iter().chain(selector).chain(others) {
-                target.visit(item, &mut |place| self.label(place, mode).map(|n| changed += n))?;
+            let selector = targets::selector(item, self.is_v0_1).filter(|_| self.sets_selectors);
+            let templates = targets::templates(item, self.is_v0_1);
+            for (target, mode) in [own].into_iter().chain(selector).chain(templates) {
+                target.visit(item, &mut |place| label(place, mode))?;
             }
+            targets::visit_references(item, self.is_v0_1, &mut label)?;
             for spec in additional {
-                spec.visit(item, &mut |place| self.label(place, Mode::Add).map(|n| changed += n))?;
+                spec.visit(item, &mut |place| label(place, Mode::Add))?;
             }
         }
         report.summary(format_args!("labels set: {changed}"));

@@ -11,7 +11,9 @@ fn on(text: &str) -> Test {
 fn spec_after(tag: &str, api_version: &str, kind: &str, spec: &str) -> String {
     let text =
         format!("apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: a\nspec: {spec}\n");
-    let run = on(&text).version(tag).data([("app", "new"), ("env", "qa")]).run();
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {app: old, tier: web}}}";
+    let run =
+        on(&text).file("pod.yaml", pod).version(tag).data([("app", "new"), ("env", "qa")]).run();
     let (head, spec) = run.file("a.yaml").split_once("\nspec: ").unwrap();
     assert!(head.ends_with("  labels:\n    app: new\n    env: qa"), "{head}");
     spec.trim().replace("app: new, env: qa", "ALL")
@@ -23,7 +25,7 @@ fn each_kind_is_labelled_where_its_tag_says() {
     let affinity = "{template: {spec: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{labelSelector: OLD}]}}}}}";
     // Each case has the spec before, then a part of it after v0.1 and after v0.2.
     let cases = [
-        ("v1", "Service", "{type: NodePort}", "selector: {ALL}", "selector: {ALL}"),
+        ("v1", "Service", "{selector: {app: x}}", "selector: {ALL}", "selector: {ALL}"),
         ("serving.knative.dev/v1", "Service", "{a: b}", "{a: b}", "{a: b}"),
         (
             "apps/v1",
@@ -32,7 +34,8 @@ fn each_kind_is_labelled_where_its_tag_says() {
             "{matchLabels: {ALL}}, template: {metadata: {labels: {ALL}}}}",
             "{a: b, selector: {matchLabels: {ALL}}}",
         ),
-        ("apps/v1", "Deployment", affinity, "labelSelector: {matchLabels: {ALL}}", "{app: old}"),
+        ("apps/v1", "Deployment", affinity, "labelSelector: {matchLabels: {ALL}}", "{app: new}"),
+        ("apps/v1", "DaemonSet", affinity, "{app: new}", "{app: new}"),
         ("policy/v1", "PodDisruptionBudget", "{selector: OLD}", "{ALL}", "{app: new}"),
         (
             "networking.k8s.io/v1",
@@ -60,6 +63,28 @@ fn each_kind_is_labelled_where_its_tag_says() {
         for (tag, expected) in [("v0.1.5", first), ("v0.2.4", second)] {
             let after = spec_after(tag, api_version, kind, &spec.replace("OLD", old));
             assert!(after.contains(expected), "{kind} at {tag}: {after}");
+        }
+    }
+}
+
+#[test]
+fn a_selector_keeps_its_meaning() {
+    let policy = ("networking.k8s.io/v1", "NetworkPolicy");
+    for ((api_version, kind), spec) in [
+        (("v1", "Service"), "{type: ExternalName}"),
+        (("v1", "Service"), "{selector: {}}"),
+        (("v1", "Service"), "{selector: null}"),
+        (("policy/v1", "PodDisruptionBudget"), "{selector: {matchLabels: {}}}"),
+        (policy, "{podSelector: {matchLabels: {}}}"),
+        (policy, "{ingress: [{from: [{podSelector: {matchLabels: {app: other}}}]}]}"),
+        (policy, "{egress: [{to: [{podSelector: {matchLabels: {app: old, tier: db}}}]}]}"),
+        (
+            policy,
+            "{egress: [{to: [{namespaceSelector: {}, podSelector: {matchLabels: {tier: web}}}]}]}",
+        ),
+    ] {
+        for tag in ["v0.1.5", "v0.2.4"] {
+            assert_eq!(spec_after(tag, api_version, kind, spec), spec, "{tag}");
         }
     }
 }
@@ -103,8 +128,9 @@ const SERVICE: &str = "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\n";
 #[test]
 fn selectors_can_be_left_alone() {
     let config = "{kind: SetLabels, labels: {a: b}, options: {setSelectorLabels: false}}";
-    let run = on(SERVICE).config(config).run();
-    assert_eq!(run.file("a.yaml"), format!("{SERVICE}  labels:\n    a: b\n"));
+    let spec = "spec: {selector: {c: d}}\n";
+    let run = on(&format!("{SERVICE}{spec}")).config(config).run();
+    assert_eq!(run.file("a.yaml"), format!("{SERVICE}  labels:\n    a: b\n{spec}"));
 }
 
 #[test]
@@ -113,7 +139,10 @@ fn no_config_fails_and_an_empty_one_fails_only_in_v0_1() {
     assert!(on(SERVICE).run().failed());
     assert!(on(SERVICE).data([]).run().failed());
     assert!(on(SERVICE).config(empty).version("v0.1.5").run().failed());
-    assert_eq!(on(SERVICE).config(empty).run().file("a.yaml"), SERVICE);
+    let own_kind = empty.replace("mine", "function-input");
+    for config in [empty, &own_kind, "{kind: ConfigMap, metadata: {name: mine}}"] {
+        assert_eq!(on(SERVICE).config(config).run().file("a.yaml"), SERVICE);
+    }
 }
 
 #[test]
