@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use krmwasm_function_go_regex::{self as go_regex, Regex};
+use krmwasm_function_go_regex::{self as go_regex, Regex, is_expression};
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::Segment;
 
 use crate::config;
-use crate::select::is_expression;
 
 pub struct FieldPath {
     text: String,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use krmwasm_function_common::selector::LabelSelector;
-use krmwasm_function_go_regex::{self as go_regex, Regex};
+use krmwasm_function_go_regex::{self as go_regex, Regex, is_expression};
 use krmwasm_sdk::prelude::*;
 
 use crate::config;
@@ -56,11 +56,6 @@ impl Attribute {
     pub fn values<'a>(&self, resource: &'a Resource) -> impl Iterator<Item = &'a str> + use<'a> {
         self.present(resource).into_iter().chain(self.earlier(resource))
     }
-}
-
-/// Whether `text` is meant as a regular expression. A dot alone is too common in names to say so.
-pub fn is_expression(text: &str) -> bool {
-    text.contains(['*', '+', '?', '|', '(', '[', '{', '^', '$', '\\'])
 }
 
 struct Condition {

@@ -1,8 +1,11 @@
+mod image;
 #[cfg(test)]
 mod tests;
 
+use image::Image;
 use krmwasm_function_common::field_spec::FieldSpec;
 use krmwasm_sdk::prelude::*;
+use krmwasm_sdk::visit::{Place, existing};
 
 krmwasm_sdk::describe! {
     description: "Changes the name, tag or digest of a container image",
@@ -11,43 +14,25 @@ krmwasm_sdk::describe! {
     versions: ["v0.1.0", "v0.1.1", "v0.1.2", "v0.2.0", "v0.2.1", "v0.2.2", "v0.2.3"],
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct Image {
-    name: String,
-    new_name: String,
-    new_tag: String,
-    digest: String,
-}
-
-impl Image {
-    /// What `old` becomes, if it is this image.
-    fn replace(&self, old: &str) -> Option<String> {
-        let rest = old.strip_prefix(&self.name)?;
-        // With a slash after it, the colon starts a registry's port.
-        if !rest.is_empty() && (!rest.starts_with([':', '@']) || rest.contains('/')) {
-            return None;
-        }
-        let (old_name, version) = split_version(old);
-        let name = if self.new_name.is_empty() { old_name } else { &self.new_name };
-        Some(match (self.new_tag.as_str(), self.digest.as_str()) {
-            ("", "") if split_version(name).1.is_empty() => format!("{name}{version}"),
-            ("", "") => name.to_owned(),
-            ("", digest) => format!("{name}@{digest}"),
-            (tag, _) => format!("{}:{tag}", split_version(name).0),
-        })
-    }
-}
-
-/// An image's name, and its tag and digest with their punctuation.
-fn split_version(image: &str) -> (&str, &str) {
-    let last_part = image.rfind('/').unwrap_or(0);
-    image.split_at(image[last_part..].find([':', '@']).map_or(image.len(), |at| last_part + at))
-}
+/// Where a pod spec may be, and whether v0.1 looks there.
+const POD_SPECS: [(&str, bool); 4] = [
+    ("spec", true),
+    ("spec/template/spec", true),
+    ("spec/jobTemplate/spec/template/spec", false),
+    ("template/spec", false),
+];
+/// The same for an image in a pod spec.
+const IMAGES: [(&str, bool); 4] = [
+    ("containers[]/image", true),
+    ("initContainers[]/image", true),
+    ("ephemeralContainers[]/image", false),
+    ("volumes[]/image/reference", false),
+];
 
 struct SetImage {
     image: Image,
     additional: Vec<FieldSpec>,
+    is_v0_1: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,54 +48,69 @@ impl FromConfig for SetImage {
             Some("ConfigMap") => Settings { image: config.decode(kind)?, ..Settings::default() },
             _ => config.decode(kind)?,
         };
-        match [&image.name, &image.new_name, &image.new_tag, &image.digest].map(String::is_empty) {
-            [true, ..] => {
-                bail!("the config has no `name`; give the image to change, such as nginx")
-            }
-            [_, true, true, true] => bail!("the config needs `newName`, `newTag` or `digest`"),
-            [_, _, false, false] => bail!("the config has both `newTag` and `digest`; remove one"),
-            _ => {}
+        let is_v0_1 = sandbox::version().is_some_and(|version| version < (0, 2, 0));
+        if let Some(key) = image.unknown.keys().next()
+            && config.kind() == Some("ConfigMap")
+            && !is_v0_1
+        {
+            bail!("{}", unknown_key(key));
         }
         let additional = FieldSpec::either("additionalImageFields", additional_image_fields, None)?;
-        Ok(Self { image, additional })
+        Ok(Self { image: image.prepared(is_v0_1)?, additional, is_v0_1 })
     }
 }
 
-/// v0.1 finds containers at any depth.
-fn containers_anywhere(item: &Resource) -> Vec<Node<'_>> {
-    if item.kind() == "CustomResourceDefinition" {
-        return Vec::new();
+fn unknown_key(key: &str) -> String {
+    format!("`{key}` means nothing; the keys are name, newName, newTag and digest")
+}
+
+/// v0.1 knows a plain tag or a digest, but not both, nor a variable such as `$(TAG)`.
+fn is_known_to_v0_1(version: &str) -> bool {
+    let tag = version.strip_prefix("@sha256").unwrap_or(version);
+    tag.chars().skip(1).all(|one| one.is_ascii_alphanumeric() || "_.{}-".contains(one))
+}
+
+impl SetImage {
+    /// Returns whether the field changed.
+    fn set(&self, mut field: Place<'_>, v0_1_looks: bool, report: &mut Report) -> Result<bool> {
+        let Some((node, old)) = field.node().and_then(|node| Some((node, node.text()?))) else {
+            return Ok(false);
+        };
+        let Some(version) = self.image.after_name(old) else { return Ok(false) };
+        let new = self.image.replace(old);
+        if !self.is_v0_1 || (v0_1_looks && is_known_to_v0_1(version)) {
+            return field.set(new);
+        } else if new != old {
+            let message = "set-image:v0.1 leaves this use of the image as it is; v0.2 changes it";
+            report.warning(Field::of(field.resource(), node), message);
+        }
+        Ok(false)
     }
-    let entries = item.root().descendants().flat_map(Node::entries);
-    let lists = entries.filter(|(key, _)| matches!(*key, "containers" | "initContainers"));
-    lists.flat_map(|(_, list)| list.items()).collect()
 }
 
 impl Mutator for SetImage {
     const KIND: &str = "SetImage";
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
-        let is_v0_1 = sandbox::version().is_some_and(|version| version < (0, 2, 0));
+        self.image.unknown.keys().for_each(|key| report.warning((), unknown_key(key)));
         let mut changed = 0;
-        for item in items.iter_mut() {
-            let containers = if is_v0_1 {
-                containers_anywhere(item)
-            } else {
-                item.containers().filter_map(|container| container.node()).collect()
-            };
-            let images = containers.into_iter().filter_map(|container| container.get("image"));
-            let edits: Vec<_> = images
-                .filter_map(|image| Some((image.id(), self.image.replace(image.text()?)?)))
-                .collect();
-            for (id, image) in edits {
-                changed += usize::from(item.document_mut().node_mut(id).set(image));
-            }
+        let mut set = |field: Place<'_>, v0_1_looks| {
+            self.set(field, v0_1_looks, report)
+                .map(|has_changed| changed += usize::from(has_changed))
+        };
+        for item in items.iter_mut().filter(|item| item.kind() != "CustomResourceDefinition") {
             for spec in &self.additional {
-                spec.visit(item, &mut |mut field| {
-                    if let Some(image) = self.image.replace(field.text()?) {
-                        changed += usize::from(field.set(image)?);
-                    }
-                    Ok(())
+                spec.visit(item, &mut |field| {
+                    field.text()?;
+                    set(field, true)
+                })?;
+            }
+            for (pod_spec, is_old_spec) in POD_SPECS {
+                existing(pod_spec).visit(item, &mut |mut pod_spec| {
+                    IMAGES.into_iter().try_for_each(|(path, is_old_field)| {
+                        let v0_1_looks = is_old_spec && is_old_field;
+                        pod_spec.visit(existing(path), &mut |field| set(field, v0_1_looks))
+                    })
                 })?;
             }
         }

@@ -7,6 +7,7 @@ fn main() -> std::process::ExitCode {
         ("kubeconform", kubeconform::main),
         ("patch", patch::main),
         ("search-replace", search_replace::main),
+        ("set-image", set_image::main),
         ("starlark", starlark::main),
         ("when", when::main),
     ])

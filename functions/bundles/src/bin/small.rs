@@ -14,7 +14,6 @@ fn main() -> std::process::ExitCode {
         ("remove-local-config-resources", remove_local_config_resources::main),
         ("set-annotations", set_annotations::main),
         ("set-enforcement-action", set_enforcement_action::main),
-        ("set-image", set_image::main),
         ("set-labels", set_labels::main),
         ("set-namespace", set_namespace::main),
         ("upsert-resource", upsert_resource::main),

@@ -37,6 +37,11 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// Whether a name is meant as a regular expression. A dot alone is too common in names to say so.
+pub fn is_expression(name: &str) -> bool {
+    name.contains(['*', '+', '?', '|', '(', '[', '{', '^', '$', '\\'])
+}
+
 /// The same pattern in the `regex` crate's syntax, for a library that compiles it itself.
 pub fn translate(pattern: &str) -> Result<String, Error> {
     respell::respell(pattern).map_err(|cause| Error::new(pattern, cause))
