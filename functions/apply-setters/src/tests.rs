@@ -85,6 +85,38 @@ fn lists_are_replaced_emptied_and_filled() {
 }
 
 #[test]
+fn setters_within_a_list_value_are_applied() {
+    let rules = "- port: 0 # kpt-set: ${port}\n  hosts: # kpt-set: ${hosts}\n  - none\n";
+    let setters = [("rules", rules), ("port", "80"), ("hosts", "- a # kpt-set: h${port}\n")];
+    let expected = rules.replace('0', "80").replace("none", "h80 # kpt-set: h${port}");
+    let field = "rules: # kpt-set: ${rules}\n";
+    assert_eq!(applied(&format!("{field}- old\n"), &setters), format!("{field}{expected}"));
+
+    let run = widget(&format!("{field}- old\n"), &[("rules", "- a: [] # kpt-set: ${rules}")]).run();
+    assert!(run.findings()[0].contains("within its own value"), "{run:?}");
+}
+
+#[test]
+fn a_setter_may_be_a_list_or_mapping_in_the_config() {
+    let run = |body: &str| {
+        test::mutator::<ApplySetters>()
+            .config("kind: ConfigMap\ndata:\n  zones: [a, b]\n  unused: {c: d}\n")
+            .file("w.yaml", &format!("{HEAD}{body}"))
+            .run()
+    };
+    let field = "zones: # kpt-set: ${zones}\n";
+    assert_eq!(run(&format!("{field}- x\n")).file("w.yaml"), format!("{HEAD}{field}- a\n- b\n"));
+    assert!(run("zone: x # kpt-set: ${zones}\n").findings()[0].contains("takes text"));
+}
+
+#[test]
+fn a_setter_that_is_left_out_is_found_amid_other_text() {
+    let body = "id: old/app-a:1.x/old # kpt-set: app-${name}:${tag}.x\n";
+    let expected = body.replace("old/app-a:1.x/old", "app-a:2.x");
+    assert_eq!(applied(body, &[("tag", "2")]), expected);
+}
+
+#[test]
 fn arguments_in_a_list_stay_strings() {
     let body = "args: # kpt-set: ${args}\n- serve\n";
     assert_eq!(applied(body, &[("args", "[serve, 80]")]), format!("{body}- \"80\"\n"));

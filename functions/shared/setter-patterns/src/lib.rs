@@ -16,7 +16,12 @@ pub struct Pattern<'a>(&'a str);
 
 /// The scalars and lists of a resource that have a setter comment, in order.
 pub fn marked_fields(resource: &Resource) -> impl Iterator<Item = (Node<'_>, Pattern<'_>)> {
-    resource.root().commented().into_iter().filter_map(|field| Some((field, Pattern::of(field)?)))
+    marked_below(resource.root())
+}
+
+/// Like [`marked_fields`], in any value.
+pub fn marked_below(top: Node<'_>) -> impl Iterator<Item = (Node<'_>, Pattern<'_>)> {
+    top.commented().into_iter().filter_map(|field| Some((field, Pattern::of(field)?)))
 }
 
 /// The list that a setter's value spells in YAML, if it spells one.
@@ -81,6 +86,12 @@ impl<'a> Pattern<'a> {
             }
         }
         Ok(text)
+    }
+
+    /// `text` without what comes before the pattern's opening text, or after its closing text.
+    pub fn span_in(self, text: &str) -> Option<&str> {
+        let (opening, closing) = (self.parts().next()?.0, self.parts().last()?.0);
+        text.get(text.find(opening)?..text.rfind(closing)? + closing.len())
     }
 
     /// The values that the other setters must have for the pattern to give exactly `text`, when
