@@ -34,9 +34,24 @@ struct Options {
     schema_location: String,
     additional_schema_locations: String,
     /// Unset, a missing schema is a warning: the catalog's image lets it pass.
-    ignore_missing_schemas: Option<bool>,
+    ignore_missing_schemas: Option<Flag>,
     skip_kinds: String,
-    strict: bool,
+    strict: Flag,
+}
+
+/// Any text will do for the catalog's image, to which only `true` and `1` are true.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+struct Flag(String);
+
+impl Flag {
+    fn is_set(&self) -> bool {
+        self.0.eq_ignore_ascii_case("true") || self.0 == "1"
+    }
+
+    fn is_plain(&self) -> bool {
+        self.is_set() || self.0.eq_ignore_ascii_case("false") || matches!(&*self.0, "0" | "")
+    }
 }
 
 const KEYS: [&str; 5] = [
@@ -62,6 +77,10 @@ impl Validator for Kubeconform {
         for key in &self.unknown_keys {
             report.warning((), format!("`{key}` means nothing; the keys are {}", KEYS.join(", ")));
         }
+        let Options { strict, ignore_missing_schemas, .. } = &self.options;
+        for flag in ignore_missing_schemas.iter().chain([strict]).filter(|flag| !flag.is_plain()) {
+            report.warning((), format!("`{}` counts as false; write true or false", flag.0));
+        }
         self.options.check(items, report);
         Ok(())
     }
@@ -72,7 +91,7 @@ impl Options {
         let schemas = schemas::with_core(items);
         let named = [self.schema_location.trim()].into_iter().filter(|name| !name.is_empty());
         let named = named.chain(comma_separated(&self.additional_schema_locations));
-        let mut locations = Locations::new(named, self.strict);
+        let mut locations = Locations::new(named, self.strict.is_set());
 
         for resources in self.by_kind(items) {
             let Some(&first) = resources.first() else { continue };
@@ -116,7 +135,7 @@ impl Options {
         resources: &[Value],
     ) -> Result<jsonschema::Validator> {
         let resources: Vec<_> = resources.iter().collect();
-        let schema = Translator::new(schemas, self.strict).kind(definition, &resources)?;
+        let schema = Translator::new(schemas, self.strict.is_set()).kind(definition, &resources)?;
         let patterns = PatternOptions::regex().syntax(PatternSyntax::Engine);
         let options = jsonschema::options()
             .with_draft(Draft::Draft7)
@@ -135,7 +154,7 @@ impl Options {
             resource.api_version(),
             resource.kind()
         );
-        match self.ignore_missing_schemas {
+        match self.ignore_missing_schemas.as_ref().map(Flag::is_set) {
             Some(true) => {}
             Some(false) => report.error(resource.field("kind"), message),
             None => report.warning(resource.field("kind"), message),

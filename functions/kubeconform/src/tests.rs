@@ -76,6 +76,17 @@ fn a_required_field_may_be_neither_absent_nor_null() {
 }
 
 #[test]
+fn only_true_and_1_switch_a_flag_on() {
+    let outcome = |word| {
+        let run = check(&pod("{name: a, imgae: b}")).data([("strict", word)]).run();
+        (run.failed(), run.results().len())
+    };
+    assert_eq!(["1", "true", "tRUE"].map(outcome), [(true, 1); 3]);
+    assert_eq!(["0", "False", ""].map(outcome), [(false, 0); 3]);
+    assert_eq!(outcome("yes"), (false, 1));
+}
+
+#[test]
 fn only_strict_refuses_unknown_fields() {
     let test = check(&pod("{name: a, imgae: x}"));
     assert_eq!(findings(test.clone()), NONE);
