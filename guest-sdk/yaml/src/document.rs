@@ -41,6 +41,8 @@ pub(crate) struct Traits {
     /// It is JSON or was copied from JSON, where every string has quotes.
     pub from_json: bool,
     pub aliases: bool,
+    /// Set before parsing: a mapping may have a key twice.
+    pub allows_repeated_keys: bool,
     /// Some `|+` scalar would take in blank lines that came to follow it.
     pub keeps_blank_lines: bool,
     /// The header of a block scalar whose value a final line break would change.

@@ -130,7 +130,8 @@ impl<'a> Node<'a> {
         self.pairs().map(|(key, value)| (key.document.text(key.id), value))
     }
 
-    pub(crate) fn pairs(self) -> impl ExactSizeIterator<Item = (Self, Self)> + use<'a> {
+    /// Like [`entries`](Self::entries), with each key as a node, which has a type.
+    pub fn pairs(self) -> impl ExactSizeIterator<Item = (Self, Self)> + use<'a> {
         let document = self.document;
         let ids = document.merged_children(self.target());
         (0..ids.len() / 2).map(move |i| (document.node(ids[2 * i]), document.node(ids[2 * i + 1])))

@@ -34,6 +34,15 @@ impl Stream {
         Self::parse_with(text, |jobs, parse| jobs.into_iter().map(parse).collect())
     }
 
+    /// Like [`Stream::parse`], for another program's data, in which a mapping may have a key twice.
+    /// [`Node::entries`](crate::Node::entries) then lists both.
+    pub fn parse_with_repeated_keys(text: &str) -> Result<Self, Error> {
+        Self::parse_with(text, |mut jobs, parse| {
+            jobs.iter_mut().for_each(|job| job.traits.allows_repeated_keys = true);
+            jobs.into_iter().map(parse).collect()
+        })
+    }
+
     /// Like [`Stream::parse`], but `map` applies the parser to the documents, perhaps in parallel.
     pub fn parse_with(
         text: &str,

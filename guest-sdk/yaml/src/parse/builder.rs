@@ -32,7 +32,9 @@ impl<'a> Builder<'a> {
         (document.nodes, document.links) =
             (Vec::with_capacity(expected), Vec::with_capacity(expected));
         (document.texts, document.extras) = Default::default();
-        (document.root, document.traits) = (NodeId(0), Traits::default());
+        let Traits { allows_repeated_keys, .. } = document.traits;
+        document.traits = Traits { allows_repeated_keys, ..Traits::default() };
+        document.root = NodeId(0);
         Self { document, parent: NONE, depth: 0, children: Vec::with_capacity(48) }
     }
 
@@ -147,7 +149,9 @@ impl<'a> Builder<'a> {
             if document.is_merge_key(key) {
                 merges = true;
                 self.check_merge(value)?;
-            } else if let Some(earlier) = earlier {
+            } else if let Some(earlier) = earlier
+                && !document.traits.allows_repeated_keys
+            {
                 let line = document.node(earlier).position().map_or(0, |at| at.line);
                 let text = document.text(key);
                 let message =
