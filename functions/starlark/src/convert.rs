@@ -16,6 +16,16 @@ use crate::modules::time;
 const EXACT_FLOATS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 pub fn to_starlark<'v>(node: Node<'_>, heap: Heap<'v>) -> Value<'v> {
+    to_starlark_with(node, heap, |key, heap| heap.alloc(key.text().unwrap_or_default()))
+}
+
+/// `key` converts a mapping's keys. Of two that are equal, the later one's value counts.
+pub fn to_starlark_with<'v>(
+    node: Node<'_>,
+    heap: Heap<'v>,
+    key: fn(Node<'_>, Heap<'v>) -> Value<'v>,
+) -> Value<'v> {
+    let child = |child| to_starlark_with(child, heap, key);
     match node.scalar() {
         Some(Scalar::Null) => Value::new_none(),
         Some(Scalar::Bool(value)) => Value::new_bool(value),
@@ -23,9 +33,10 @@ pub fn to_starlark<'v>(node: Node<'_>, heap: Heap<'v>) -> Value<'v> {
         Some(Scalar::Int(value)) => heap.alloc(value as u64),
         Some(Scalar::Float(value)) => heap.alloc(value),
         Some(Scalar::Str(text)) => heap.alloc(text),
-        None if node.is_mapping() => heap
-            .alloc(AllocDict(node.entries().map(|(key, value)| (key, to_starlark(value, heap))))),
-        None => heap.alloc(AllocList(node.items().map(|item| to_starlark(item, heap)))),
+        None if node.is_mapping() => {
+            heap.alloc(AllocDict(node.pairs().map(|(name, value)| (key(name, heap), child(value)))))
+        }
+        None => heap.alloc(AllocList(node.items().map(child))),
     }
 }
 

@@ -20,17 +20,34 @@ krmwasm_sdk::describe! {
     description: "Runs a Starlark script that changes or checks resources",
     usage: include_str!("../usage.md"),
     config_kinds: ["StarlarkRun"],
-    // Each tag only added to the one before. v0.1 differs: it drops StarlarkRun resources.
     versions: [
+        "v0.1.0", "v0.1.1", "v0.1.2",
         "v0.2.0", "v0.2.1", "v0.2.2", "v0.3.0", "v0.4.0", "v0.4.1", "v0.4.2", "v0.4.3", "v0.4.4",
         "v0.5.0", "v0.5.1", "v0.5.2", "v0.5.3", "v0.5.4", "v0.5.5", "v0.5.6",
     ],
+}
+
+/// Whether the step stands in for a tag older than `version`.
+fn is_before(version: (u32, u32, u32)) -> bool {
+    sandbox::version().is_some_and(|running| running < version)
 }
 
 impl Mutator for StarlarkRun {
     const KIND: &str = "StarlarkRun";
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
+        // v0.1 hides these from the script. Its image never puts them back, which deletes them.
+        let hides_scripts = is_before((0, 2, 0));
+        let hidden: Vec<_> =
+            items.extract_if(.., |item| hides_scripts && item.kind() == Self::KIND).collect();
+        let outcome = self.run(items, report);
+        items.extend(hidden);
+        outcome
+    }
+}
+
+impl StarlarkRun {
+    fn run(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
         let mut interpreter = Interpreter::new();
         let script = interpreter.prepare(&self.name, &self.source).map_err(Error::new)?;
         Module::with_temp_heap(|module| {

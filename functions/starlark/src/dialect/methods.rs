@@ -15,7 +15,7 @@ use starlark::values::{
 use super::text;
 
 /// The methods whose calls go through [`call`].
-pub const ADAPTED: [&str; 9] = [
+pub const ADAPTED: [&str; 11] = [
     "codepoint_ords",
     "codepoints",
     "elem_ords",
@@ -23,7 +23,9 @@ pub const ADAPTED: [&str; 9] = [
     "format",
     "lstrip",
     "pop",
+    "replace",
     "rstrip",
+    "splitlines",
     "strip",
 ];
 
@@ -53,6 +55,17 @@ pub fn call<'v>(
             if characters.unpack_str() == Some("") =>
         {
             positional.clear()
+        }
+        ("replace", Some(_), [_, _, count]) if matches!(count.unpack_i32(), Some(..0)) => {
+            positional.truncate(2)
+        }
+        // Only a line feed ends a line.
+        ("splitlines", Some(text), [] | [_]) => {
+            let keeps_ends = positional.first().is_some_and(|keep| keep.to_bool());
+            return Ok(match keeps_ends {
+                true => heap.alloc(AllocList(text.split_inclusive('\n'))),
+                false => heap.alloc(AllocList(text.split_terminator('\n'))),
+            });
         }
         ("pop", None, [index]) => {
             if let Some(list) = ListRef::from_value(receiver)

@@ -42,6 +42,12 @@ pub fn float(number: f64) -> String {
     }
 }
 
+/// Like [`float`], but a whole number has no `.0`.
+pub fn bare_float(number: f64) -> String {
+    let text = float(number);
+    text.strip_suffix(".0").map(str::to_owned).unwrap_or(text)
+}
+
 struct Writer<'v> {
     text: String,
     /// The containers being written, to notice one that holds itself.

@@ -13,6 +13,7 @@ use starlark::values::{Heap, Value, ValueLike};
 use super::time;
 use crate::convert::check_nesting;
 use crate::dialect::text;
+use crate::is_before;
 
 #[starlark_module]
 pub fn members(builder: &mut GlobalsBuilder) {
@@ -79,7 +80,7 @@ fn encoded<'v>(value: Value<'v>, depth: usize, heap: Heap<'v>) -> Result<String>
             "json.encode: cannot encode the float {}",
             text::float(number.0)
         );
-        Ok(text::float(number.0))
+        Ok(if is_before((0, 5, 1)) { text::bare_float(number.0) } else { text::float(number.0) })
     } else if let Some(dict) = DictRef::from_value(value) {
         let mut members = Vec::with_capacity(dict.len());
         for (key, item) in dict.iter() {

@@ -19,7 +19,12 @@ fn metadata<'v>(resource: &DictRef<'v>, key: &str) -> &'v str {
 #[starlark_module]
 pub fn members(builder: &mut GlobalsBuilder) {
     fn match_gvk<'v>(resource: DictRef<'v>, api_version: &str, kind: &str) -> anyhow::Result<bool> {
-        Ok(field(&resource, "apiVersion") == api_version && field(&resource, "kind") == kind)
+        let [has_version, has_kind] = [("apiVersion", api_version), ("kind", kind)]
+            .map(|(key, wanted)| field(&resource, key) == wanted);
+        // The older images let one of the two be left empty.
+        let has_the_other =
+            (has_version && kind.is_empty()) || (has_kind && api_version.is_empty());
+        Ok((has_version && has_kind) || (has_the_other && crate::is_before((0, 5, 1))))
     }
 
     fn match_name<'v>(resource: DictRef<'v>, name: &str) -> anyhow::Result<bool> {

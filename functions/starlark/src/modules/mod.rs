@@ -10,6 +10,7 @@ mod re;
 pub mod time;
 mod yaml;
 mod yaml_layout;
+mod yaml_string;
 
 use starlark::environment::{FrozenModule, GlobalsBuilder};
 

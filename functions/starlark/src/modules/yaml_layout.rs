@@ -1,153 +1,131 @@
-//! Lays YAML out as kpt's `yaml.dumps` does: sorted keys, single quotes, and folding at column 80.
+//! Lays YAML out as kpt's `yaml.dumps` does: sorted keys, and lists that are not indented.
 //! The text ends up inside a string, where any other layout would be a change of data.
 
-use krmwasm_sdk::yaml::{Document, Node, Scalar};
+use anyhow::{Context, Result};
+use krmwasm_sdk::yaml::Scalar;
+use starlark::values::dict::DictRef;
+use starlark::values::float::StarlarkFloat;
+use starlark::values::{Value, ValueLike};
 
+use super::time;
+use super::yaml_string::{self, new_line};
+use crate::convert::{check_nesting, scalar, sequence};
 use crate::dialect::text;
 
-const FOLD_AFTER: usize = 80;
+/// A longer key is written after `?`.
+const LONGEST_SIMPLE_KEY: usize = 128;
 
-pub fn dump(root: Node<'_>) -> String {
+pub fn dump(root: Value<'_>) -> Result<String> {
     let mut out = String::new();
-    write(root, if root.scalar().is_some() { 2 } else { 0 }, &mut out);
+    write(root, if scalar(root).is_some() { 2 } else { 0 }, 0, &mut out)?;
     new_line(0, &mut out);
-    out
+    Ok(out)
 }
 
 /// Writes from the current place. Further lines start at `indent`.
-fn write(node: Node<'_>, indent: usize, out: &mut String) {
-    match node.scalar() {
-        Some(Scalar::Str(value)) if value.contains('\n') && fits_a_block(value) => {
-            block(value, indent, out)
-        }
-        Some(Scalar::Str(value)) => fold(&inline(value), indent, out),
-        Some(Scalar::Float(number)) if number.is_finite() => out.push_str(&text::float(number)),
-        Some(_) => out.push_str(node.text().unwrap_or_default()),
-        None if !has_children(node) => out.push_str(if node.is_mapping() { "{}" } else { "[]" }),
-        None if node.is_mapping() => mapping(node, indent, out),
-        None => {
-            for (index, item) in node.items().enumerate() {
-                if index > 0 {
-                    new_line(indent, out);
-                }
-                out.push_str("- ");
-                write(item, indent + 2, out);
+fn write(value: Value<'_>, indent: usize, depth: usize, out: &mut String) -> Result<()> {
+    check_nesting(depth)?;
+    if let Some(text) = value.unpack_str() {
+        yaml_string::write(text, indent, out);
+    } else if let Some(dict) = DictRef::from_value(value) {
+        mapping(&dict, indent, depth, out)?;
+    } else if let Some(items) = sequence(value) {
+        out.push_str(if items.is_empty() { "[]" } else { "" });
+        for (index, item) in items.iter().enumerate() {
+            if index > 0 {
+                new_line(indent, out);
             }
+            out.push_str("- ");
+            write(*item, indent + 2, depth + 1, out)?;
         }
+    } else {
+        out.push_str(&spelling(value)?);
     }
+    Ok(())
 }
 
-fn mapping(node: Node<'_>, indent: usize, out: &mut String) {
-    let mut entries: Vec<_> = node.entries().collect();
-    entries.sort_by_cached_key(|(key, _)| sort_key(key));
+/// For a scalar that is not a string.
+fn spelling(value: Value<'_>) -> Result<String> {
+    let spelling = match (value.downcast_ref(), scalar(value)) {
+        (Some(&StarlarkFloat(number)), _) => Some(match text::bare_float(number).as_str() {
+            "nan" => ".nan".into(),
+            "+inf" => ".inf".into(),
+            "-inf" => "-.inf".into(),
+            finite => finite.into(),
+        }),
+        (_, Some(Scalar::Null)) => Some("null".into()),
+        (_, Some(Scalar::Bool(flag))) => Some(flag.to_string()),
+        (_, Some(Scalar::Int(number))) => Some(number.to_string()),
+        _ => time::rfc3339(value),
+    };
+    spelling.with_context(|| {
+        format!(
+            "yaml.dumps: YAML cannot hold this {}: use a dict, list, string, 64-bit number, bool or None",
+            value.get_type()
+        )
+    })
+}
+
+fn mapping(dict: &DictRef<'_>, indent: usize, depth: usize, out: &mut String) -> Result<()> {
+    let mut entries: Vec<_> = dict.iter().collect();
+    entries.sort_by_cached_key(|(key, _)| sort_key(*key));
+    out.push_str(if entries.is_empty() { "{}" } else { "" });
     for (index, (key, value)) in entries.into_iter().enumerate() {
         if index > 0 {
             new_line(indent, out);
         }
-        out.push_str(&inline(key));
+        match key.unpack_str() {
+            Some(key) if key.len() > LONGEST_SIMPLE_KEY || key.contains(['\n', '\r']) => {
+                out.push_str("? ");
+                yaml_string::write(key, indent + 2, out);
+                new_line(indent, out);
+                out.push_str(": ");
+                write(value, indent + 2, depth + 1, out)?;
+                continue;
+            }
+            Some(key) => out.push_str(&yaml_string::inline(key)),
+            None => out.push_str(&spelling(key)?),
+        }
         out.push(':');
-        let inner = if value.is_sequence() { indent } else { indent + 2 };
-        if has_children(value) {
-            new_line(inner, out)
-        } else {
-            out.push(' ')
+        let items = sequence(value).map(<[_]>::len);
+        let inner = if items.is_some() { indent } else { indent + 2 };
+        match items.or_else(|| Some(DictRef::from_value(value)?.len())) {
+            Some(1..) => new_line(inner, out),
+            _ => out.push(' '),
         }
-        write(value, inner, out);
+        write(value, inner, depth + 1, out)?;
     }
+    Ok(())
 }
 
-fn has_children(node: Node<'_>) -> bool {
-    node.entries().len() + node.items().len() > 0
+/// One part of a key, in the order in which they sort.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    /// A key that is a number or boolean.
+    Value(i128),
+    Punctuation(char),
+    /// Its value, and how many digits spell it.
+    Digits(u64, usize),
+    Letter(char),
 }
 
-fn new_line(indent: usize, out: &mut String) {
-    if !out.ends_with('\n') {
-        out.push('\n');
+fn sort_key(key: Value<'_>) -> Vec<Rank> {
+    let mut ranks = Vec::new();
+    match scalar(key) {
+        Some(Scalar::Bool(flag)) => ranks.push(Rank::Value(flag.into())),
+        Some(Scalar::Int(number)) => ranks.push(Rank::Value(number)),
+        _ => {}
     }
-    out.push_str(&" ".repeat(indent));
-}
-
-fn is_printable(character: char) -> bool {
-    !character.is_control() && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}')
-}
-
-fn fits_a_block(value: &str) -> bool {
-    value.split('\n').all(|line| !line.ends_with(' ') && line.chars().all(is_printable))
-}
-
-fn block(value: &str, indent: usize, out: &mut String) {
-    out.push_str(if value.starts_with([' ', '\n']) { "|2" } else { "|" });
-    out.push_str(match value.strip_suffix('\n') {
-        None => "-\n",
-        Some(body) if body.is_empty() || body.ends_with('\n') => "+\n",
-        Some(_) => "\n",
-    });
-    for line in value.split_inclusive('\n') {
-        out.push_str(&" ".repeat(if line == "\n" { 0 } else { indent }));
-        out.push_str(line);
-    }
-}
-
-/// Double quotes are for escapes, and for text that would read as another type.
-fn inline(value: &str) -> String {
-    let is_plain = |text: &str| Document::from_value(&text.into()).to_string().trim_end() == text;
-    let only_by_type = || {
-        value.is_empty()
-            || (value.trim() == value && value != "-" && is_plain(&format!("{value}x")))
-    };
-    if !value.chars().all(is_printable) {
-        let quoted = serde_json::Value::from(value).to_string();
-        let escaped = |character| {
-            if is_printable(character) {
-                String::from(character)
-            } else {
-                format!("\\u{:04X}", u32::from(character))
+    for character in key.unpack_str().unwrap_or_default().chars() {
+        match (character.to_digit(10), ranks.last_mut()) {
+            (Some(digit), Some(Rank::Digits(number, length))) => {
+                *number = number.saturating_mul(10).saturating_add(digit.into());
+                *length += 1;
             }
-        };
-        quoted.chars().map(escaped).collect()
-    } else if !value.is_empty() && is_plain(value) {
-        value.to_owned()
-    } else if only_by_type() && !value.ends_with(':') {
-        format!("\"{value}\"")
-    } else {
-        format!("'{}'", value.replace('\'', "''"))
-    }
-}
-
-/// Breaks the line at each lone space that lies past the margin.
-fn fold(scalar: &str, indent: usize, out: &mut String) {
-    let quotes = usize::from(scalar.starts_with(['"', '\'']));
-    let mut column = out.chars().rev().take_while(|&character| character != '\n').count();
-    for (at, character) in scalar.char_indices() {
-        let inside = at > quotes && at + 1 + quotes < scalar.len();
-        if character == ' '
-            && column > FOLD_AFTER
-            && inside
-            && !scalar[..at].ends_with(' ')
-            && !scalar[at + 1..].starts_with(' ')
-        {
-            new_line(indent, out);
-            column = indent;
-        } else {
-            out.push(character);
-            column += 1;
+            (Some(digit), _) => ranks.push(Rank::Digits(digit.into(), 1)),
+            (None, _) if character.is_alphabetic() => ranks.push(Rank::Letter(character)),
+            (None, _) => ranks.push(Rank::Punctuation(character)),
         }
     }
-}
-
-/// Punctuation, then numbers by value, then letters.
-fn sort_key(key: &str) -> Vec<(u8, u64)> {
-    let mut parts: Vec<(u8, u64)> = Vec::new();
-    for character in key.chars() {
-        match (character.to_digit(10), parts.last_mut()) {
-            (Some(digit), Some((1, number))) => {
-                *number = number.saturating_mul(10).saturating_add(digit.into())
-            }
-            (Some(digit), _) => parts.push((1, digit.into())),
-            (None, _) => {
-                parts.push((if character.is_alphabetic() { 2 } else { 0 }, character.into()))
-            }
-        }
-    }
-    parts
+    ranks
 }

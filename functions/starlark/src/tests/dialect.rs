@@ -96,3 +96,15 @@ fn adapted_methods_find_their_receiver() {
         ],
     );
 }
+
+#[test]
+fn lines_end_at_line_feeds_and_a_negative_count_replaces_all() {
+    check(
+        "",
+        &[
+            (r"'a\r\n\nb\rc\n'.splitlines()", r#"["a\r", "", "b\rc"]"#),
+            (r"'a\nb'.splitlines(True)", r#"["a\n", "b"]"#),
+            ("'aba'.replace('a', 'c', -1), 'aba'.replace('a', 'c', 1)", r#"("cbc", "cba")"#),
+        ],
+    );
+}

@@ -169,3 +169,51 @@ fn time() {
         ],
     );
 }
+
+#[test]
+fn yaml_strings_are_quoted_only_where_kpt_quotes_them() {
+    let load = "load('encoding/yaml.star', 'yaml')";
+    for (value, expected) in [
+        ("'10.0.0.1:53'", "10.0.0.1:53"),
+        ("'?a'", "?a"),
+        ("':80'", ":80"),
+        ("'='", "="),
+        ("'1:30'", "\"1:30\""),
+        ("'8080:80'", "8080:80"),
+        ("'2024-02-03'", "\"2024-02-03\""),
+        ("'- a'", "'- a'"),
+        (r"'\x1b\t\U0001F600'", r#""\e\t\U0001F600""#),
+        ("[2.0, 1e6]", "- 2\n- 1e+06"),
+        ("{'1': 0, 10: 0, 9: 0}", "9: 0\n10: 0\n\"1\": 0"),
+    ] {
+        let same = format!("yaml.dumps({value}) == {:?}", format!("{expected}\n"));
+        assert_eq!(evaluate(load, &same), "True", "{value}");
+    }
+}
+
+#[test]
+fn yaml_loads_takes_the_last_of_a_repeated_key_and_types_numbers() {
+    check(
+        "load('encoding/yaml.star', 'yaml')",
+        &[
+            (
+                r"yaml.loads('a: {b: 1}\nc: {d: 1, d: 2}\na: {e: 3}')",
+                r#"{"a": {"e": 3}, "c": {"d": 2}}"#,
+            ),
+            (r#"yaml.loads('{80: a, "81": b, on: c}')"#, r#"{80: "a", "81": "b", "on": "c"}"#),
+        ],
+    );
+}
+
+#[test]
+fn older_tags_match_an_empty_part_and_encode_whole_floats_as_ints() {
+    let source = indoc::indoc! {"
+        load('encoding/json.star', 'json')
+        load('krmfn.star', 'krmfn')
+        r = {'apiVersion': 'a/v1', 'kind': 'K'}
+        parts = [('', 'K'), ('a/v1', ''), ('', ''), ('', 'L')]
+        fail(json.encode([2.0] + [krmfn.match_gvk(r, v, k) for v, k in parts]))
+    "};
+    assert!(failure(script(source).version("v0.4.3")).contains("[2,true,true,false,false]"));
+    assert!(failure(script(source).version("v0.5.1")).contains("[2.0,false,false,false,false]"));
+}

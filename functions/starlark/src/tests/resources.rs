@@ -94,3 +94,12 @@ fn a_file_item_is_edited_like_any_other() {
         "# A\n\nDone\n"
     );
 }
+
+#[test]
+fn v0_1_hides_scripts_from_the_script_and_keeps_them() {
+    let other = "apiVersion: fn.kpt.dev/v1alpha1\nkind: StarlarkRun\nmetadata:\n  name: a\n";
+    let map = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n";
+    let source = "for r in ctx.resource_list['items']:\n  r['metadata']['name'] = 'b'";
+    let run = script(source).file("a.yaml", &format!("{other}---\n{map}")).version("v0.1.2").run();
+    assert_eq!(run.file("a.yaml"), format!("{other}---\n{}", map.replace(": a", ": b")));
+}
