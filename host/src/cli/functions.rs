@@ -6,7 +6,7 @@ use super::options::LibraryOptions;
 use super::{Exit, console};
 use crate::error::{Error, Result};
 use crate::report::escape;
-use crate::resolve::{Builtin, Code, FunctionRef, Identity, Located, Resolver};
+use crate::resolve::{Builtin, Code, FunctionRef, Identity, Located, Resolver, minor_versions};
 
 pub fn list() -> Result<Exit> {
     let width = Builtin::all().map(|builtin| builtin.name.len()).max().unwrap_or(0);
@@ -15,27 +15,10 @@ pub fn list() -> Result<Exit> {
         let metadata = builtin.metadata();
         out += &format!("{:width$}  {}\n", builtin.name, metadata.description);
         if !metadata.versions.is_empty() {
-            out += &format!("{:width$}  tags: {}\n", "", version_ranges(&metadata.versions));
+            out += &format!("{:width$}  tags: {}\n", "", minor_versions(&metadata.versions));
         }
     }
     console::out(out).map(|()| Exit::Success)
-}
-
-/// `v0.1.0 to v0.1.4, v0.2.0`.
-fn version_ranges(versions: &[String]) -> String {
-    let patch = |version: &'_ str| {
-        version
-            .rsplit_once('.')
-            .and_then(|(line, patch)| Some((line.to_owned(), patch.parse::<u32>().ok()?)))
-    };
-    let follows = |a: &String, b: &String| {
-        patch(a).is_some_and(|(line, number)| patch(b) == Some((line, number + 1)))
-    };
-    let range = |run: &[String]| match run {
-        [first, .., last] => format!("{first} to {last}"),
-        run => run.concat(),
-    };
-    versions.chunk_by(follows).map(range).collect::<Vec<_>>().join(", ")
 }
 
 #[derive(Args)]
@@ -90,7 +73,7 @@ impl Inspect {
         let rows = [
             ("Function", source),
             ("Description", metadata.description),
-            ("Tags", version_ranges(&metadata.versions)),
+            ("Tags", minor_versions(&metadata.versions)),
             ("Config kinds", metadata.config_kinds.join(", ")),
             ("Needs", if metadata.require_openapi { "OpenAPI schemas" } else { "" }.into()),
             ("Size", format!("{size} bytes")),

@@ -6,6 +6,7 @@ use krmwasm_model::Metadata;
 use krmwasm_registry::{highest_match, is_constraint};
 use krmwasm_sandbox::Embedded;
 
+use super::tag;
 use crate::error::{Result, bail};
 
 /// Where kpt looks for an image that has no registry.
@@ -71,35 +72,26 @@ impl Builtin {
         !self.metadata().versions.is_empty()
     }
 
-    /// The version that `tag` means; `None` for the latest.
+    /// The listed version that `tag` means; `None` for the latest.
     pub(super) fn version_for(&self, tag: Option<&str>) -> Result<Option<String>> {
         let Some(tag) = tag.filter(|tag| !matches!(*tag, "latest" | "unstable")) else {
             return Ok(None);
         };
         let versions = &self.metadata().versions;
-        let exact = format!("v{}", tag.trim_start_matches('v'));
         let found = if is_constraint(tag) {
             highest_match(tag, versions.iter().map(String::as_str))
         } else {
-            // `v0.2` moves with the last `v0.2.x`.
-            let is_meant = |version: &&str| {
-                version
-                    .strip_prefix(&exact)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-            };
-            versions.iter().map(String::as_str).rfind(is_meant)
+            tag::nearest(tag, versions)
         };
         match found {
-            Some(version) => {
-                Ok(Some(version.to_owned()).filter(|version| Some(version) != versions.last()))
-            }
+            Some(version) => Ok(Some(version.to_owned())),
             None if versions.is_empty() => {
                 bail!("the built-in {} has no tags; remove {tag:?}", self.name)
             }
             None => bail!(
                 "the built-in {name} does not have the behaviour of the tag {tag:?}, only of {}; \
                  use one of those, or run the latest with `--replace {name}={name}`",
-                versions.join(", "),
+                tag::minor_versions(versions),
                 name = self.name,
             ),
         }

@@ -36,12 +36,13 @@ pub struct Located {
 }
 
 impl Located {
-    /// A bundle learns from its name which built-in it is to be, and which older version.
-    pub(super) fn builtin(builtin: &'static Builtin, older: Option<String>) -> Self {
-        let name = [builtin.name].into_iter().chain(older.as_deref()).collect::<Vec<_>>().join(":");
+    /// A bundle learns from its name which built-in it is to be, and which version.
+    pub(super) fn builtin(builtin: &'static Builtin, version: Option<String>) -> Self {
+        let name =
+            [builtin.name].into_iter().chain(version.as_deref()).collect::<Vec<_>>().join(":");
         let identity = Identity::Builtin {
             name: builtin.name,
-            version: older.or_else(|| builtin.metadata().versions.last().cloned()),
+            version: version.or_else(|| builtin.metadata().versions.last().cloned()),
         };
         Self { identity, code: Code::Builtin(builtin), args: vec![name], env: Vec::new() }
     }

@@ -8,6 +8,7 @@ mod memo;
 mod patience;
 mod place;
 mod reference;
+mod tag;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -25,6 +26,7 @@ use memo::Memo;
 use patience::unless_stopped;
 use place::Place;
 pub use reference::FunctionRef;
+pub use tag::minor_versions;
 
 use crate::error::{Category, Error, Result, bail};
 use crate::package::Sources;

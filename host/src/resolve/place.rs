@@ -8,7 +8,7 @@ use crate::error::{Result, bail};
 use crate::suggest::near_miss;
 
 pub enum Place {
-    /// With the older version that it is to be.
+    /// With the version that it is to be, unless that is the latest.
     Builtin(&'static Builtin, Option<String>),
     Registry(Request),
     File(FunctionRef),

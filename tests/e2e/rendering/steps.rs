@@ -88,6 +88,8 @@ fn a_built_in_stands_in_only_for_tags_whose_behaviour_it_has() {
     for (image, is_old) in [
         ("image: gcr.io/kpt-fn/set-namespace:v0.1", true),
         ("image: set-namespace:v0.1.3", true),
+        ("image: set-namespace:v0.1.99", true),
+        ("image: set-namespace:v0.4.0", false),
         ("image: set-namespace:v0.4.1\n  tag: '~0.1'", true),
         ("image: ghcr.io/kptdev/krm-functions-catalog/set-namespace:unstable", false),
         ("image: set-namespace:v0.1\n  tag: '>=0.4'", false),
@@ -97,6 +99,7 @@ fn a_built_in_stands_in_only_for_tags_whose_behaviour_it_has() {
         run.succeeds();
         assert_eq!(has_namespace, is_old, "{image}");
     }
+    run("image: set-namespace:v0.1.99").0.mentions(&["built-in v0.1.4"]);
     let digest = "0".repeat(64);
     for (image, words) in [
         ("image: set-namespace:v9.0.0", "does not have the behaviour"),
