@@ -31,7 +31,7 @@ impl<'a> Builder<'a> {
         let expected = (2 * colons + 6).min(4096);
         (document.nodes, document.links) =
             (Vec::with_capacity(expected), Vec::with_capacity(expected));
-        (document.texts, document.extras) = Default::default();
+        (document.texts, document.extras, document.uses, document.key_indexes) = Default::default();
         let Traits { allows_repeated_keys, .. } = document.traits;
         document.traits = Traits { allows_repeated_keys, ..Traits::default() };
         document.root = NodeId(0);
@@ -98,7 +98,9 @@ impl<'a> Builder<'a> {
         (self.parent, self.depth) = (raw.parent, self.depth - 1);
         if raw.kind == Kind::Mapping && self.check_keys(id)? {
             self.document.raw_mut(id).flags |= flag::MERGES;
+            self.document.traits.merges = true;
         }
+        self.document.forget_keys(id);
         Ok(())
     }
 
