@@ -46,6 +46,8 @@ pub(crate) struct Traits {
     /// It is JSON or was copied from JSON, where every string has quotes.
     pub from_json: bool,
     pub aliases: bool,
+    /// Set before parsing: a mapping may have a key twice.
+    pub allows_repeated_keys: bool,
     pub merges: bool,
     /// Two anchors have one name, so an alias's meaning depends on its place.
     pub reuses_anchors: bool,
