@@ -41,10 +41,16 @@ fn sprintf() -> Result<Box<dyn Extension>> {
     let module = "package format\ntext := sprintf(input[0], input[1])";
     formatter.add_policy("sprintf".into(), module.into())?;
     Ok(Box::new(move |args: Vec<Value>| {
-        let [Value::String(format), values @ Value::Array(_)] = args.as_slice() else {
+        let [Value::String(format), Value::Array(values)] = args.as_slice() else {
             return Ok(Value::Undefined);
         };
-        formatter.set_input(args.clone().into());
+        // Regorus would write `{}`, which is an empty object.
+        let spell = |value: &Value| match value {
+            Value::Set(set) if set.is_empty() => "set()".into(),
+            other => other.clone(),
+        };
+        let values = Value::from(values.iter().map(spell).collect::<Vec<_>>());
+        formatter.set_input(vec![Value::String(format.clone()), values.clone()].into());
         formatter
             .eval_rule("data.format.text".into())
             .or_else(|_| Ok(format!("{format} {}", values.to_json_str_compact()?).into()))

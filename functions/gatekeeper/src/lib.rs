@@ -1,11 +1,14 @@
 mod builtins;
 mod constraint;
+mod layout;
 mod matcher;
 mod negation;
+mod ordering;
 mod parameters;
 mod policy;
 mod regexes;
 mod review;
+mod rewrite;
 mod template;
 #[cfg(test)]
 mod tests;

@@ -4,51 +4,54 @@
 //! is undefined there, while regorus finds it true. Public policies depend on this, so each such
 //! statement gets a guard before it: `is_array([x.absent]); not f(x.absent)`.
 
-use std::num::NonZeroU32;
+use std::ops::Range;
 
 use anyhow::Result;
 use regorus::Source;
-use regorus::unstable::{BoolOp, Expr, Lexer, Literal, Parser, Ref, TokenKind};
+use regorus::unstable::{BoolOp, Expr, Literal, Ref};
+
+use crate::rewrite::{self, Word, extent};
 
 pub fn with_guards(name: &str, text: &str) -> Result<String> {
     let source = Source::from_contents(name.into(), text.into())?;
-    let mut parser = Parser::new(&source)?;
-    parser.set_max_col(NonZeroU32::MAX);
-    parser.set_future_keyword("in", &None)?;
-    parser.set_future_keyword("every", &None)?;
-
-    let mut insertions = Vec::new();
-    let mut previous = String::new();
-    // The parser does not tell the end of the text from a string.
-    let mut lexer = Lexer::new(&source);
-    lexer.set_max_col(NonZeroU32::MAX);
-    while lexer.next_token()?.0 != TokenKind::Eof {
+    let (words, mut parser) = (rewrite::words(&source)?, rewrite::parser(&source)?);
+    let (mut edits, mut previous) = (Vec::new(), "");
+    for word in &words {
         // What does not parse is left for the engine to report.
-        if parser.token_text() == "not"
+        if word.text == "not"
             && previous != "."
             && let Ok(statement) = parser.clone().parse_literal_stmt()
             && let Literal::NotExpr { expr, .. } = &statement.literal
-            && let Some(guard) = guard(expr)
         {
+            edits.extend(comparing_sign(expr, &words).map(|at| (at..at, "=".to_owned())));
+            if let Some(guard) = guard(text, expr) {
             let (open, close) = if previous == "if" { ("{ ", " }") } else { ("", "") };
-            let modifiers = statement.with_mods.iter().map(|with| format!(" {}", with.span.text()));
-            let modifiers: String = modifiers.collect();
-            insertions.push((statement.span.start as usize, format!("{open}{guard}{modifiers}; ")));
-            insertions.push((statement.span.end as usize, close.into()));
+            let modifiers = statement.with_mods.iter().map(|with| &text[extent(text, &with.span)]);
+            let modifiers: String = modifiers.flat_map(|with| [" ", with]).collect();
+            let Range { start, end } = extent(text, &statement.span);
+            edits.push((start..start, format!("{open}{guard}{modifiers}; ")));
+            edits.push((end..end, close.into()));
+            }
         }
-        parser.token_text().clone_into(&mut previous);
+        previous = &word.text;
         parser.next_token()?;
     }
-
-    insertions.sort();
-    let mut guarded = text.to_owned();
-    for (offset, insertion) in insertions.iter().rev() {
-        guarded.insert_str(*offset, insertion);
-    }
-    Ok(guarded)
+    Ok(rewrite::edited(text, edits))
 }
 
-fn guard(negated: &Ref<Expr>) -> Option<String> {
+/// The place of the `=` in `not a = b`, where `==` means the same. Regorus takes it to bind `a`.
+fn comparing_sign(negated: &Expr, words: &[Word]) -> Option<usize> {
+    let Expr::AssignExpr { lhs, rhs, span, .. } = negated else { return None };
+    let from = |offset: u32| &words[words.partition_point(|word| word.start < offset as usize)..];
+    let mut own = from(span.start).iter().take_while(|word| word.start < span.end as usize);
+    let binds_loosely =
+        |side: &Ref<Expr>| matches!(side.as_ref(), Expr::BoolExpr { .. } | Expr::Membership { .. });
+    let sign = from(lhs.span().end).iter().find(|word| word.text != ")")?;
+    let is_plain = !binds_loosely(lhs) && !binds_loosely(rhs) && own.all(|word| word.text != "_");
+    (is_plain && sign.text == "=").then_some(sign.start)
+}
+
+fn guard(text: &str, negated: &Ref<Expr>) -> Option<String> {
     let operands = match negated.as_ref() {
         Expr::BoolExpr { op: BoolOp::Eq, lhs, rhs, .. } | Expr::AssignExpr { lhs, rhs, .. } => {
             [outside_a_reference(lhs), outside_a_reference(rhs)].concat()
@@ -63,7 +66,7 @@ fn guard(negated: &Ref<Expr>) -> Option<String> {
         _ => outside_a_reference(negated),
     };
     let operands = operands.into_iter().filter(|operand| may_be_undefined(operand));
-    let texts: Vec<_> = operands.map(|operand| operand.span().text()).collect();
+    let texts: Vec<_> = operands.map(|operand| &text[extent(text, operand.span())]).collect();
     (!texts.is_empty()).then(|| format!("is_array([{}])", texts.join(", ")))
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use regorus::{Engine, PolicyLengthConfig, Value};
 use serde::Deserialize;
 
-use crate::{builtins, negation};
+use crate::{builtins, layout, negation, ordering};
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
@@ -78,7 +78,8 @@ impl Policy {
 
 /// Returns the path of the module's package.
 fn add_module(engine: &mut Engine, Module { name, text }: &Module) -> Result<String> {
-    engine.add_policy(name.clone(), negation::with_guards(name, text)?)
+    let ordered = ordering::with_late_negations(name, &layout::spelled_out(name, text)?)?;
+    engine.add_policy(name.clone(), negation::with_guards(name, &ordered)?)
 }
 
 fn message(violation: &Value) -> Result<String> {

@@ -228,6 +228,53 @@ fn operands_are_evaluated_outside_a_not() {
 }
 
 #[test]
+fn a_not_waits_for_the_statements_that_bind_its_variables() {
+    for (body, expected) in [
+        (r#"known := {"a"}; not known[msg]; msg = ["a", "b"][_]"#, &["b"][..]),
+        ("not {\"a\": 1}[msg] # why\n not {\"b\": 1}[msg]\n {\"a\", \"b\", \"c\"}[msg]", &["c"]),
+        (r#"not msg = "a"; concat("", ["b"], msg)"#, &["b"]),
+        (r#"known := {"a"}; all := [k | not known[k]; k = ["a", "b"][_]]; msg := all[_]"#, &["b"]),
+        (r#"known := {"a"}; not known[msg]; msg = "a""#, &[]),
+    ] {
+        assert_eq!(evaluate(body), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_negated_statement_may_start_or_end_with_a_string() {
+    let rego = indoc! {r#"
+        package p
+        import rego.v1
+        named if not input.review.name != "web-lb"
+        violation contains {"msg": "met"} if {
+          named
+          not is_null("a" == input) with input as `b`
+        }
+    "#};
+    assert_eq!(messages(&package(&inline(rego), SERVICES).run()), ["met"]);
+}
+
+#[test]
+fn a_line_may_start_with_a_parenthesis_and_a_set_rule_may_have_several_bodies() {
+    let rego = indoc! {r#"
+        package p
+        violation[{"msg": msg}] {
+          limit := input.parameters.limit
+          (limit + 1) > 3
+          msg := "first"
+        } {
+          msg := "second"
+        }
+    "#};
+    assert_eq!(messages(&package(&inline(rego), SERVICES).run()), ["first", "second"]);
+}
+
+#[test]
+fn an_empty_set_is_formatted_as_in_opa() {
+    assert_eq!(evaluate(r#"msg := sprintf("%v %v", [{1} - {1}, {}])"#), ["set() {}"]);
+}
+
+#[test]
 fn a_faulty_format_does_not_lose_the_violation() {
     for call in
         [r#""bad %v %v", ["a"]"#, r#""bad %d", ["a"]"#, r#""bad %+v", [1]"#, r#""bad", [1]"#]
