@@ -94,6 +94,12 @@ impl Target {
         let text = match (value.text(), present.text()) {
             (Some(text), _) if self.options.delimiter.is_empty() => text.to_owned(),
             (None, _) if self.options.delimiter.is_empty() => {
+                if types.takes_only_scalars(document, present.path()) {
+                    bail!(
+                        "the field cannot hold {}; give the source a longer path",
+                        value.type_name()
+                    );
+                }
                 document.node_mut(field).copy_from(value);
                 return Ok(());
             }

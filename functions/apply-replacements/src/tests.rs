@@ -253,6 +253,12 @@ fn create_refuses_a_path_that_would_make_junk() {
 }
 
 #[test]
+fn a_mapping_is_not_copied_into_a_label() {
+    let run = copy("data", "metadata.labels.a", "create: true", "").run();
+    assert!(run.findings()[0].contains("cannot hold a mapping"), "{run:?}");
+}
+
+#[test]
 fn a_later_target_selects_by_what_an_earlier_one_wrote() {
     let test = replacement(
         "sourceValue: new, targets: [{select: {labelSelector: tier=new}, fieldPaths: [absent]}, \

@@ -70,7 +70,7 @@ impl Writer<'_> {
         step: &Step,
     ) -> Result<Option<NodeId>> {
         let node = document.node(parent);
-        if node.is_null() && self.types.takes_only_scalars(document, parent) {
+        if node.is_null() && self.types.takes_only_scalars(document, node.path()) {
             bail!("`{}` cannot hold a mapping or list; {DOTTED_KEYS}", node.path());
         }
         let (is_list, is_mapping) = (node.is_sequence(), node.is_mapping());

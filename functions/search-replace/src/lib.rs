@@ -12,7 +12,7 @@ mod tests;
 krmwasm_sdk::describe! {
     description: "Finds fields by path or value, and sets their value or comment",
     usage: include_str!("../usage.md"),
-    versions: ["v0.1.0", "v0.2.0", "v0.2.1", "v0.2.2", "v0.2.3", "v0.2.4"],
+    versions: ["v0.1.0", "v0.1.1", "v0.2.0", "v0.2.1", "v0.2.2", "v0.2.3", "v0.2.4"],
 }
 
 /// An empty string is the same as none.
@@ -39,8 +39,12 @@ impl FromConfig for SearchReplace {
         if !request.by_value.is_empty() && !request.by_value_regex.is_empty() {
             bail!("give `by-value` or `by-value-regex`, not both");
         }
-        if !request.by_file_path.is_empty() && sandbox::version().is_some_and(|v| v < (0, 2, 0)) {
+        let is_v0_1 = sandbox::version().is_some_and(|version| version < (0, 2, 0));
+        let matchers = [&request.by_value, &request.by_value_regex, &request.by_path];
+        if is_v0_1 && !request.by_file_path.is_empty() {
             bail!("`by-file-path` needs search-replace v0.2");
+        } else if is_v0_1 && matchers.iter().all(|matcher| matcher.is_empty()) {
+            bail!("give `by-value`, `by-value-regex` or `by-path`");
         }
         let regex = (given(&request.by_value_regex).map(go_regex::compile).transpose())
             .map_err(|error| Error::new(error).context("invalid `by-value-regex`"))?;
@@ -59,7 +63,7 @@ impl Mutator for SearchReplace {
         let puts = !self.request.put_value.is_empty() || !self.request.put_comment.is_empty();
         let (mut types, mut count) = (FieldTypes::default(), 0);
         for item in items.iter_mut().filter(|item| self.searches(item)) {
-            for field in self.fields(item)? {
+            for field in self.fields(item, &mut types)? {
                 count += 1;
                 if puts {
                     self.put(item, field, &mut types)?;
@@ -88,12 +92,13 @@ impl SearchReplace {
     }
 
     /// The fields that match. To put a value at one exact path, this adds the field if need be.
-    fn fields(&self, item: &mut Resource) -> Result<Vec<NodeId>> {
+    fn fields(&self, item: &mut Resource, types: &mut FieldTypes) -> Result<Vec<NodeId>> {
         let found: Vec<_> =
             item.values().filter(|node| self.matches(*node)).map(Node::id).collect();
         let creates =
             found.is_empty() && !self.asks_for_value() && !self.request.put_value.is_empty();
-        match self.path.as_ref().filter(|_| creates).and_then(|path| path.exact(item.root())) {
+        let pattern = self.path.as_ref().filter(|_| creates);
+        match pattern.and_then(|pattern| pattern.exact(item.document(), types)) {
             Some(path) => match item.root_mut().make(&path).map(|field| field.as_node().id()) {
                 Ok(field) => Ok(vec![field]),
                 Err(error) => Err(item.error(&error).context("cannot add `by-path`")),

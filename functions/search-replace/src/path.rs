@@ -1,6 +1,7 @@
 //! Path patterns such as `spec.**.ports[*].name`. A dot within a key divides it like any other.
 
-use krmwasm_sdk::yaml::{Node, Path};
+use krmwasm_function_field_types::FieldTypes;
+use krmwasm_sdk::yaml::{Document, Node, Path};
 
 pub struct PathPattern(Vec<String>);
 
@@ -28,23 +29,22 @@ impl PathPattern {
         fits(first, start) && fits(last, end) && placed.is_some()
     }
 
-    /// The one place in `root` that the pattern names, unless it has wildcards or brackets.
-    pub fn exact(&self, root: Node<'_>) -> Option<Path> {
+    /// The one place in `document` that the pattern names, unless it has wildcards or brackets.
+    pub fn exact(&self, document: &Document, types: &mut FieldTypes) -> Option<Path> {
         if self.0.iter().any(|element| element.is_empty() || element.contains(['*', '['])) {
             return None;
         }
         let mut path = Path::default();
         for (at, element) in self.0.iter().enumerate() {
-            let in_list = root.at(&path).is_some_and(Node::is_sequence);
-            match (&self.0[..at], element.parse::<usize>()) {
-                // Labels and annotations do not nest, so the rest is one key with dots in it.
-                ([.., owner, map], _)
-                    if owner == "metadata" && (map == "labels" || map == "annotations") =>
-                {
-                    path.push(self.0[at..].join("."));
-                    break;
+            // Labels and the like do not nest, so the rest is one key with dots in it.
+            let mut as_one_key = path.clone();
+            as_one_key.push(self.0[at..].join("."));
+            let in_list = document.root().at(&path).is_some_and(Node::is_sequence);
+            match element.parse::<usize>() {
+                Ok(index) if in_list => path.push(index),
+                _ if types.takes_only_scalars(document, as_one_key.clone()) => {
+                    return Some(as_one_key);
                 }
-                (_, Ok(index)) if in_list => path.push(index),
                 _ => path.push(element),
             }
         }

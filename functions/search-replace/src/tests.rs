@@ -56,6 +56,25 @@ fn groups_are_filled_in_and_setters_are_not() {
 }
 
 #[test]
+fn a_regex_has_go_syntax() {
+    assert_replaces(&[("by-value-regex", r"(?i)^\<?\pL{2}C{?$"), ("put-value", "x")], "abc", "x");
+}
+
+#[test]
+fn a_new_key_with_dots_does_not_nest_where_only_text_fits() {
+    let map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: m}\n";
+    let put = [("by-path", "data.app.conf"), ("put-value", "x"), ("by-file-path", "m.yaml")];
+    let run = request(&put).file("m.yaml", map).run();
+    assert_eq!(run.file("m.yaml"), format!("{map}data:\n  app.conf: x\n"));
+}
+
+#[test]
+fn only_v0_1_needs_something_to_match_by() {
+    let fails = |tag| request(&[("put-value", "x")]).version(tag).run().failed();
+    assert_eq!(["v0.1.1", "v0.2.0"].map(fails), [true, false]);
+}
+
+#[test]
 fn a_list_takes_a_comment() {
     assert_replaces(
         &[("by-path", "spec.zones"), ("put-comment", "# all")],

@@ -68,9 +68,8 @@ impl FieldTypes {
         }
     }
 
-    /// Whether a mapping or list in this field is sure to be invalid.
-    pub fn takes_only_scalars(&mut self, document: &Document, field: NodeId) -> bool {
-        let path = document.node(field).path();
+    /// Whether a mapping or list at `path` is sure to be invalid.
+    pub fn takes_only_scalars(&mut self, document: &Document, path: Path) -> bool {
         is_label_or_annotation(path.segments()) || self.declared_type(document, path).is_some()
     }
 
