@@ -19,7 +19,9 @@ pub fn spelled_out(name: &str, text: &str) -> Result<String> {
         let here = word.start..word.start;
         let starts_line = word.line > previous.line;
         match (previous.text.as_str(), word.text.as_str()) {
-            (_, "(") if starts_line && ends_a_reference(previous) => edits.push((here, "; ".into())),
+            (_, "(") if starts_line && ends_a_reference(previous) => {
+                edits.push((here, "; ".into()))
+            }
             _ if depth > 0 => {}
             _ if word.is_name && starts_line => (rule_start, set_head) = (word.start, None),
             ("]", "{") => set_head = text.get(rule_start..word.start),

@@ -25,12 +25,13 @@ pub fn with_guards(name: &str, text: &str) -> Result<String> {
         {
             edits.extend(comparing_sign(expr, &words).map(|at| (at..at, "=".to_owned())));
             if let Some(guard) = guard(text, expr) {
-            let (open, close) = if previous == "if" { ("{ ", " }") } else { ("", "") };
-            let modifiers = statement.with_mods.iter().map(|with| &text[extent(text, &with.span)]);
-            let modifiers: String = modifiers.flat_map(|with| [" ", with]).collect();
-            let Range { start, end } = extent(text, &statement.span);
-            edits.push((start..start, format!("{open}{guard}{modifiers}; ")));
-            edits.push((end..end, close.into()));
+                let (open, close) = if previous == "if" { ("{ ", " }") } else { ("", "") };
+                let modifiers =
+                    statement.with_mods.iter().map(|with| &text[extent(text, &with.span)]);
+                let modifiers: String = modifiers.flat_map(|with| [" ", with]).collect();
+                let Range { start, end } = extent(text, &statement.span);
+                edits.push((start..start, format!("{open}{guard}{modifiers}; ")));
+                edits.push((end..end, close.into()));
             }
         }
         previous = &word.text;
