@@ -176,7 +176,7 @@ impl Test {
         let (mut sources, mut items) = (BTreeMap::new(), Vec::new());
         for path in &self.resource_files {
             let text = String::from_utf8_lossy(&self.sandbox.files[path]);
-            let read = SourceFile::new(must(path, Stream::parse(&text)), &text);
+            let read = SourceFile::new(must(path, Stream::parse(&text)), &text, false);
             let (source, documents) = must(path, read.map_err(|(_, defect)| defect));
             let origins = (0..).map(|index| Origin::new(path.clone(), Some(index), &OnePackage));
             items.extend(documents.into_iter().zip(origins).map(|(one, at)| Item::loaded(one, at)));

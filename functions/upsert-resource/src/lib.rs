@@ -124,11 +124,8 @@ mod tests {
     #[test]
     fn a_target_path_is_part_of_the_identity_from_the_second_version() {
         let config = annotated("config.kubernetes.io/target-path: db/b.yaml");
-        let run = upsert(&config).file("db/b.yaml", OLD).run();
-        let replaced = NEW.replace(": 2", ": 2 # ours");
-        assert_eq!([run.file("a.yaml"), run.file("db/b.yaml")], [OLD, &replaced]);
-        let added = test::mutator::<UpsertResource>().config(&config).run();
-        assert_eq!(added.file("db/b.yaml"), NEW);
+        let run = upsert(&config).run();
+        assert_eq!([run.file("a.yaml"), run.file("db/b.yaml")], [OLD, NEW]);
         assert_eq!(upsert(&config).version("v0.1.0").run().paths(), ["a.yaml"]);
     }
 
@@ -148,11 +145,9 @@ mod tests {
 
     #[test]
     fn the_config_that_declares_the_function_is_not_its_own_target() {
-        let function = "config.kubernetes.io/function: 'exec: {path: upsert-resource}'";
-        let local = "config.kubernetes.io/local-config: 'true'";
-        let config = annotated(&format!("{local}\n    {function}"));
+        let config = annotated("config.kubernetes.io/function: 'exec: {path: upsert-resource}'");
         let run = test::mutator::<UpsertResource>().config(&config).file("fn.yaml", &config).run();
-        assert_eq!([run.file("fn.yaml"), run.file("widget_w.yaml")], [&config, &annotated(local)]);
+        assert_eq!([run.file("fn.yaml"), run.file("widget_w.yaml")], [&config, NEW]);
     }
 
     #[test]

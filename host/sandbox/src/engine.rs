@@ -36,13 +36,17 @@ pub(crate) fn config(for_windows: bool) -> Config {
     config
 }
 
-/// For a process with little address space, as under `ulimit -v`. Each guest maps only about what it
-/// uses, so its code must check every access.
-fn frugal(config: &mut Config) -> &Config {
+/// Where there is no room for the pool, each guest maps its own memory. Under `ulimit -v` it maps only
+/// about what it uses, so its code must check every access.
+fn unpooled(config: &mut Config) -> &Config {
+    #[cfg(unix)]
+    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        config
+            .memory_reservation(0)
+            .memory_reservation_for_growth(limit / 32)
+            .memory_guard_size(64 << 10);
+    }
     config
-        .memory_reservation(0)
-        .memory_reservation_for_growth(128 << 20)
-        .memory_guard_size(64 << 10)
 }
 
 pub(crate) struct Runtime {
@@ -56,7 +60,7 @@ impl Runtime {
         config.with_custom_code_memory(crate::embedded::in_place_publisher());
         let pooled = Engine::new(config.clone().allocation_strategy(crate::pool::config()));
         let engine =
-            pooled.or_else(|_| Engine::new(frugal(&mut config))).map_err(LoadError::engine)?;
+            pooled.or_else(|_| Engine::new(unpooled(&mut config))).map_err(LoadError::engine)?;
         let mut linker = Linker::new(&engine);
         wasi_snapshot_preview1::add_to_linker(&mut linker, |guest| guest)
             .map_err(LoadError::engine)?;

@@ -276,6 +276,7 @@ impl FunctionOptions {
         Ok(Some(Step {
             args,
             config,
+            config_file: self.fn_config.clone(),
             selectors: self.matching.selectors(),
             exclude: self.excluding.selectors(),
             when: self.when.clone(),

@@ -1,5 +1,6 @@
 //! One run from start to end: load, plan, run, and deliver.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -11,7 +12,7 @@ use super::{Input, Output, Request, Work};
 use crate::error::{Category, Error, Result};
 use crate::package::secrets::Known;
 use crate::package::stream::{self, Form};
-use crate::package::{Item, KPTFILE, Layout, Scope, Sources};
+use crate::package::{Item, KPTFILE, Layout, Scope, Sources, paths};
 use crate::pipeline::{ConfigSource, Context, Plan, SchemaFiles, State, Step, inline_config};
 use crate::report::{Report, locate_findings};
 use crate::resolve::{Library, Resolver};
@@ -116,7 +117,7 @@ impl<'a> Job<'a> {
         );
         let functions = if will_run { plan.functions() } else { Vec::new() };
         let (loaded, ()) = rayon::join(
-            || Sources::load(snapshot.clone(), &layout, &skipped),
+            || Sources::load(snapshot.clone(), &layout, &skipped, config_files(&plan, &snapshot)),
             || resolver.prepare(&functions),
         );
         let (sources, items) = loaded?;
@@ -195,10 +196,18 @@ impl<'a> Job<'a> {
     }
 }
 
+fn config_files(plan: &Plan, snapshot: &Snapshot) -> HashSet<String> {
+    let file = |step: &Step| match (&step.config, &step.config_file) {
+        (ConfigSource::Path(path), _) => snapshot.resolve(&paths::join(&step.package, path)).ok(),
+        (_, given) => path_within(given.as_ref()?, snapshot.folder()?),
+    };
+    plan.packages().flat_map(|package| &package.steps).filter_map(file).collect()
+}
+
 /// One run names every faulty file, also where a Kptfile is among them.
 fn with_other_faults(mut error: Error, snapshot: &Arc<Snapshot>, layout: &Layout) -> Error {
     let named = error.all().filter_map(|own| Some(own.location.as_ref()?.file.clone())).collect();
-    if let Err(mut more) = Sources::load(snapshot.clone(), layout, &named) {
+    if let Err(mut more) = Sources::load(snapshot.clone(), layout, &named, HashSet::new()) {
         let others = std::mem::take(&mut more.others);
         error.others.extend([more].into_iter().chain(others));
     }

@@ -83,7 +83,8 @@ impl Sources {
     pub fn check_plain(&self, file: &str, content: &[u8]) -> Result<()> {
         if is_resource_name(file) && self.ignored.reason(file).is_none() {
             let (_, resources) =
-                LoadedFile::parse(content.into(), file, &Budget::default())?.unwrap_or_default();
+                LoadedFile::parse(content.into(), file, false, &Budget::default())?
+                    .unwrap_or_default();
             if !resources.is_empty() {
                 bail!(
                     "the File item for {file:?} holds resources; return those as items, or list the file in .krmignore"

@@ -40,6 +40,8 @@ pub struct Sources {
     pub warnings: Vec<Error>,
     files: BTreeMap<String, LoadedFile>,
     link_targets: HashSet<String>,
+    /// The files that steps take as their configs.
+    configs: HashSet<String>,
     ignored: ignore::IgnoreRules,
 }
 
@@ -54,9 +56,11 @@ impl Sources {
         snapshot: Arc<Snapshot>,
         layout: &Layout,
         skipped: &HashSet<String>,
+        configs: HashSet<String>,
     ) -> Result<(Self, Vec<Item>)> {
         let packages = layout.packages.iter().cloned().chain([String::new()]).collect();
-        let mut sources = Self { packages, ignored: layout.ignored.clone(), ..Self::default() };
+        let mut sources =
+            Self { packages, configs, ignored: layout.ignored.clone(), ..Self::default() };
         let budget = limits::Budget::default();
         let candidates =
             layout.files.par_iter().with_min_len(8).filter(|file| !skipped.contains(&file.path));

@@ -76,8 +76,9 @@ impl<'a> Text<'a> {
         &self,
         documents: Stream,
         place: &Location,
+        is_config: bool,
     ) -> Result<(SourceFile, Vec<Document>)> {
-        SourceFile::new(documents, &self.content)
+        SourceFile::new(documents, &self.content, is_config)
             .map_err(|(position, defect)| Location { position, ..place.clone() }.error(defect))
     }
 }
@@ -101,7 +102,7 @@ impl LoadedFile {
         let bytes = snapshot.read(path).map_err(|error| unreadable(path, error.into()))?;
         let item =
             |(index, document)| Item::loaded(document, sources.origin(path.into(), Some(index)));
-        let parsed = Self::parse(bytes, path, budget)?;
+        let parsed = Self::parse(bytes, path, sources.configs.contains(path), budget)?;
         Ok(parsed
             .map(|(file, documents)| (file, documents.into_iter().enumerate().map(item).collect())))
     }
@@ -110,6 +111,7 @@ impl LoadedFile {
     pub fn parse(
         bytes: Arc<[u8]>,
         path: &str,
+        is_config: bool,
         budget: &Budget,
     ) -> Result<Option<(Self, Vec<Document>)>> {
         let (place, unreadable) = (Location::in_package(path), |error| unreadable(path, error));
@@ -135,7 +137,7 @@ impl LoadedFile {
         {
             return Ok(None);
         }
-        let (file, documents) = text.resources(stream, &place)?;
+        let (file, documents) = text.resources(stream, &place, is_config)?;
         documents.iter().try_for_each(|document| budget.hold(document)).map_err(too_much)?;
         Ok(Some((Self { encoding: Some(text.encoding), file, bytes }, documents)))
     }

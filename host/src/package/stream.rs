@@ -142,7 +142,7 @@ fn read_documents(bytes: &[u8], place: &Location) -> Result<(Vec<Document>, Form
         let list = ResourceList::whole(only.clone()).map_err(|error| place.yaml_error(&error))?;
         return read_list(&list, place);
     }
-    let (file, documents) = text.resources(stream, place)?;
+    let (file, documents) = text.resources(stream, place, false)?;
     Ok((documents, Form::Documents(Box::new(Manner { file, ..Manner::default() }))))
 }
 

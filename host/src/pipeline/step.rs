@@ -55,6 +55,8 @@ pub struct Step {
     pub mounts: Vec<MountSpec>,
     /// The function's config.
     pub config: ConfigSource,
+    /// The user's file that an inline config was read from.
+    pub config_file: Option<std::path::PathBuf>,
     /// The step takes only the resources in this folder, and puts new ones there.
     pub scope: String,
     /// It takes the resources that match any of these, or all if there are none.
@@ -85,6 +87,7 @@ impl Step {
             envs: Vec::new(),
             mounts: Vec::new(),
             config: ConfigSource::None,
+            config_file: None,
             scope: String::new(),
             selectors: Vec::new(),
             exclude: Vec::new(),

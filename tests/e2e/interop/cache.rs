@@ -20,6 +20,7 @@ fn a_package_cannot_ship_the_cache() {
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink("../cache", package.path("link")).unwrap();
+        package.write(".krmignore", "link\n");
         assert_unused("link");
     }
     std::fs::rename(package.path("../cache"), package.path("inside")).unwrap();

@@ -64,7 +64,7 @@ fn standard_input_is_answered_in_its_own_form() {
     assert_eq!(answer(&stream(config_map)), stream(labelled));
     let list = "apiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: ConfigMap\n  metadata:\n    name: a\n";
     assert_eq!(answer(list), format!("{list}    labels:\n      a: b\n"));
-    assert_eq!(answer(""), "");
+    assert_eq!(answer("# Nothing.\n"), "# Nothing.\n");
 }
 
 #[test]

@@ -54,6 +54,20 @@ fn an_item_can_leave_its_list() {
 }
 
 #[test]
+fn a_list_that_is_a_config_is_not_taken_apart() {
+    for list in [LIST.to_owned(), format!("{LIST}metadata: {{name: wanted}}\n")] {
+        let package = Package::new().with("l.yaml", &list);
+        package.run(&["run", "-i", "upsert-resource", "--fn-config", "l.yaml"]).succeeds();
+        assert_eq!(package.names(), ["configmap_a.yaml", "configmap_b.yaml", "l.yaml"]);
+
+        let steps = kptfile("mutators:\n- {image: upsert-resource, configPath: l.yaml}");
+        let package = Package::new().with("l.yaml", &list).with("Kptfile", steps);
+        package.run(&["run"]).succeeds();
+        assert_eq!((package.names().len(), package.read("l.yaml")), (4, list));
+    }
+}
+
+#[test]
 fn a_finding_in_a_list_has_its_line() {
     let package = Package::new().with("l.yaml", LIST.replace("*shared", "[]"));
     package.refuses(&["run", "--image", "kubeconform"], &["l.yaml:14:11"]);

@@ -8,6 +8,8 @@ use super::{run_unprivileged, running, set_mode};
 use crate::support::{BINARY, Package, Run, config_map, guests, kptfile};
 
 const SECRET: &str = "hunter2";
+/// A run refuses these links unless it is told to pass over them.
+const LINKS: &str = "relative\nabsolute\n";
 const LABEL: &str = "mutators:\n- image: set-labels\n  configMap: {tier: web}";
 
 /// A package beside files that it must not read, with symlinks to them.
@@ -16,6 +18,7 @@ fn beside_secrets() -> Package {
     let package = running(guests::rust("probe"))
         .with("../outside/secret.yaml", &secret)
         .with("../outside/fn.wasm", guests::printing(SECRET, 0))
+        .with(".krmignore", LINKS)
         .with(".git/secret.yaml", &secret);
     symlink("../outside", package.path("relative")).unwrap();
     symlink(package.path("../outside"), package.path("absolute")).unwrap();
@@ -119,7 +122,7 @@ fn a_resource_that_is_a_symlink_to_outside_is_neither_read_nor_written() {
     for args in [&["run", "-o", "unwrap"][..], &["run"]] {
         assert_no_leak(&package.refuses(args, &["link.yaml", "leads out"]), &package);
     }
-    package.write(".krmignore", "link.yaml\n");
+    package.write(".krmignore", format!("{LINKS}link.yaml\n"));
     assert_no_leak(&package.run(&["run"]).succeeds(), &package);
     assert_eq!(package.read("../outside/secret.yaml"), before);
 }

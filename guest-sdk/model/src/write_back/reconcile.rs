@@ -123,6 +123,8 @@ impl Reconciler<'_> {
         let (mut arrivals, files) = self.identify(others, items, sent)?;
         claim(&mut arrivals, items, sent, &mut positions);
         check_slots(&arrivals, items, &positions)?;
+        let is_aimed = |new: &&Arrival| new.original.is_none() && new.origin.is_some();
+        let aimed: HashSet<_> = arrivals.iter().filter(is_aimed).map(|new| new.position).collect();
         self.place_new(&mut arrivals)?;
         check_against_unsent(&arrivals, items, sent)?;
 
@@ -140,9 +142,12 @@ impl Reconciler<'_> {
             deleted: sent.len() - stayed().count(),
             files: 0,
         };
+        let is_aimed =
+            |at: &usize| positions[*at].is_some_and(|position| aimed.contains(&position));
+        let aimed = (known..items.len()).filter(is_aimed).map(|at| items[at].key).collect();
         let ranks = order::ranks(positions, sent, self.may_reorder);
         order::arrange(items, &ranks, *next_id);
-        twins::check(items, self.step)?;
+        twins::check(items, self.step, &aimed)?;
         Ok(Reconciled { tally, files })
     }
 

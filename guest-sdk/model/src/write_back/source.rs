@@ -7,7 +7,7 @@ use krmwasm_yaml::{Document, Node, Position, Provenance, Stream};
 
 use super::list::{List, is_list};
 use super::{Item, Leftovers, resources_in};
-use crate::{Error, Resource, Result, paths, tracking};
+use crate::{Error, Identity, Resource, Result, paths, tracking};
 
 /// What is the matter with a file, and where.
 type Remark = (Option<Position>, String);
@@ -42,8 +42,12 @@ pub struct Entry<'a> {
 
 impl SourceFile {
     /// Takes the resources out of the `stream` that `text` parsed to. Each document must be a whole
-    /// resource, a list of those, or empty.
-    pub fn new(mut stream: Stream, text: &str) -> Result<(Self, Vec<Document>), Remark> {
+    /// resource, a list of those, or empty. A list that `is_config` is not taken apart.
+    pub fn new(
+        mut stream: Stream,
+        text: &str,
+        is_config: bool,
+    ) -> Result<(Self, Vec<Document>), Remark> {
         let (documents, mut resources) = (std::mem::take(&mut stream.documents), Vec::new());
         let mut file = Self { header: header(text).into(), stream, ..Self::default() };
         for mut document in documents {
@@ -51,13 +55,22 @@ impl SourceFile {
                 (document, file.open_line) = (terminated, text.lines().last().map(Into::into));
             }
             file.warnings.extend(document.keys_before_their_merge().into_iter().map(ambiguity));
-            let members =
-                if document.is_empty() { Vec::new() } else { resources_in(document.root()) };
+            let root = document.root();
+            let opens = is_list(root) && !is_config && !Resource::marks_local_config(root);
+            let members = match opens {
+                true => resources_in(root),
+                false
+                    if root.is_null() || (is_list(root) && Identity::name_of(root).is_empty()) =>
+                {
+                    Vec::new()
+                }
+                false => vec![root],
+            };
             if let Some((node, defect)) = members.iter().copied().find_map(Resource::defect) {
                 return Err((node.position(), defect));
             } else if members.is_empty() {
                 file.empty_documents.push((resources.len(), document));
-            } else if is_list(document.root()) {
+            } else if opens {
                 let list = file.lists.push_mut(List::new(document, resources.len()));
                 resources.extend(list.members().map(Document::excerpt));
             } else {

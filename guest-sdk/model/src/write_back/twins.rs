@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Item;
+use super::{Item, ItemKey};
 use crate::{Error, Identity, Resource, Result, paths};
 
 pub(super) fn digest(value: impl Hash) -> u64 {
@@ -14,7 +14,10 @@ pub(super) fn digest(value: impl Hash) -> u64 {
 
 /// Fails if the step of this `number` made two resources of one package alike. Those that were alike
 /// before, as a patch and its target are, may stay so.
-pub(super) fn check(items: &[Item], number: usize) -> Result<()> {
+///
+/// The step gave the new items in `aimed` a file itself. Such a one is a variant made on purpose,
+/// unless its twin is in that very file.
+pub(super) fn check(items: &[Item], number: usize, aimed: &HashSet<ItemKey>) -> Result<()> {
     let former = |item: &Item| item.renamed.filter(|own| own.0 == number).map(|own| own.1);
     if items.iter().all(|item| former(item).is_none()) {
         return Ok(());
@@ -28,7 +31,11 @@ pub(super) fn check(items: &[Item], number: usize) -> Result<()> {
         let is_package = |folder: &&str| *folder == item.package() || packages.contains(folder);
         let package = paths::ancestors(file_of(item)).find(is_package);
         let holder = holders.entry((package, Identity::parts(item.root()))).or_insert(item);
-        if former(holder) == former(item) {
+        let is_variant = || {
+            file_of(holder) != file_of(item)
+                && [holder.key, item.key].iter().any(|key| aimed.contains(key))
+        };
+        if former(holder) == former(item) || is_variant() {
             continue;
         } else if !is_applied(holder) {
             *holder = item;
@@ -43,9 +50,11 @@ fn file_of(item: &Item) -> &str {
     item.origin.as_ref().map_or("", |origin| &origin.file)
 }
 
-/// Whether it reaches a cluster under its name.
+/// Whether it reaches a cluster under its name. A function's config does not.
 fn is_applied(item: &Item) -> bool {
-    item.root().text_at(["metadata", "name"]).is_some()
+    let declares = |key| item.root().at(["metadata", "annotations", key]).is_some();
+    !["config.kubernetes.io/function", "config.k8s.io/function"].into_iter().any(declares)
+        && item.root().text_at(["metadata", "name"]).is_some()
         && !Resource::marks_local_config(item.root())
 }
 

@@ -17,6 +17,8 @@ struct Flow<'a> {
     close: usize,
     /// Whether an entry with no manner of its own gets a line.
     spread: bool,
+    /// It was on one line, and now gives each entry a line, to make room for a comment.
+    is_opened: bool,
     /// What such a line starts with.
     margin: String,
     /// The indentation that its entries' own entries start from.
@@ -63,7 +65,13 @@ impl<'a> Printer<'a> {
         let originals: Vec<_> = document.source_children(id).chunks_exact(raw.stride()).collect();
         let last = originals.last().map(|last| self.lead(last));
         let own_line = last.filter(|lead| starts_line(self.source, *lead));
+        let has_comment = |child: &NodeId| {
+            !document.comment(*child).is_empty() || !document.head_comment(*child).is_empty()
+        };
+        let is_opened = document.children(id).iter().any(has_comment)
+            && !self.source[raw.start as usize..raw.end as usize].contains('\n');
         Flow {
+            is_opened,
             open: raw.start as usize,
             close: raw.end as usize - 1,
             spread: own_line.is_some() || last.is_none(),
@@ -152,7 +160,7 @@ impl<'a> Printer<'a> {
             .and_then(|model| flow.originals.get(model))
             .map(|model| &source[document.span(model[0]).gap as usize..self.lead(model)]);
         let comment = document.head_comment(entry[0]);
-        let breaks = before.map_or(flow.spread, |before| before.contains('\n'));
+        let breaks = flow.is_opened || before.map_or(flow.spread, |before| before.contains('\n'));
         if !breaks && !flow.needs_break && comment.is_empty() {
             return match before {
                 Some(before) => self.render.out.push_str(blanks_that_end(before)),
@@ -204,7 +212,7 @@ impl<'a> Printer<'a> {
         let before = &self.source[self.gap_start(flow, count)..flow.close];
         if before.contains('\n') {
             self.render.out.extend([self.render.line_break, blanks_that_end(before)]);
-        } else if flow.needs_break {
+        } else if flow.needs_break || flow.is_opened {
             self.render.new_line(outer_indent);
         } else {
             self.render.out.push_str(blanks_that_end(before));
