@@ -1,12 +1,10 @@
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use krmwasm_function_common::depends_on::Moves;
 use krmwasm_function_common::field_spec::FieldSpec;
-use krmwasm_function_common::references::{self, Reference};
-use krmwasm_function_common::scope;
+use krmwasm_function_common::references::Moves;
 use krmwasm_sdk::prelude::*;
 
 krmwasm_sdk::describe! {
@@ -64,35 +62,9 @@ impl FromConfig for EnsureNameSubstring {
 
 /// The kinds whose names have a fixed form, or name the package or its place.
 fn keeps_its_name(item: &Resource) -> bool {
-    item.name().is_empty()
-        || matches!(item.kind(), "CustomResourceDefinition" | "Namespace")
+    matches!(item.kind(), "CustomResourceDefinition" | "Namespace")
         || item.is("apiregistration.k8s.io", "APIService")
         || item.is("kpt.dev", "Kptfile")
-}
-
-/// The old identities of the renamed resources.
-#[derive(Default)]
-struct Renamed(HashSet<[String; 3]>);
-
-impl Renamed {
-    const CLUSTER: &str = "";
-    const ANYWHERE: &str = "*";
-
-    fn insert(&mut self, item: &Resource) {
-        let namespace = match scope::is_namespaced(item) {
-            Some(false) => Self::CLUSTER,
-            _ => item.namespace().unwrap_or("default"),
-        };
-        for place in [namespace, Self::ANYWHERE] {
-            self.0.insert([item.kind(), item.name(), place].map(str::to_owned));
-        }
-    }
-
-    fn contains(&self, Reference { kind, namespace, name }: Reference<'_>) -> bool {
-        [namespace.unwrap_or(Self::ANYWHERE), Self::CLUSTER]
-            .into_iter()
-            .any(|place| self.0.contains(&[kind, name, place].map(str::to_owned)))
-    }
 }
 
 impl EnsureNameSubstring {
@@ -109,12 +81,11 @@ impl Mutator for EnsureNameSubstring {
     const KIND: &str = "EnsureNameSubstring";
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
-        let (mut moves, mut renamed) = (Moves::among(items), Renamed::default());
-        let (mut names, mut followed) = (0, 0);
-        for item in items.iter_mut().filter(|item| !keeps_its_name(item)) {
-            if let Some(name) = self.new_name(item.name()) {
-                moves.record(item, None, &name);
-                renamed.insert(item);
+        let (mut moves, mut names) = (Moves::default(), 0);
+        for (index, item) in items.iter_mut().enumerate().filter(|(_, item)| !keeps_its_name(item))
+        {
+            if let Some(name) = self.new_name(item.name()).filter(|_| !item.name().is_empty()) {
+                moves.note(index, item);
                 // An alias of the name may be a label, which other resources select by its value.
                 let mut root = item.root_mut();
                 let mut field = root.make(["metadata", "name"])?;
@@ -130,15 +101,7 @@ impl Mutator for EnsureNameSubstring {
                 })?;
             }
         }
-        let new_name = |reference: Reference<'_>| {
-            self.new_name(reference.name).filter(|_| renamed.contains(reference))
-        };
-        for item in items.iter_mut() {
-            followed += references::follow(item, &new_name)?;
-        }
-        if sandbox::version().is_none_or(|version| version >= (0, 2, 0)) {
-            followed += moves.follow(items.iter_mut())?;
-        }
+        let followed = moves.follow(items, &|_| true)?;
         report.summary(format_args!("names changed: {names}; references updated: {followed}"));
         Ok(())
     }

@@ -97,6 +97,138 @@ fn some_kinds_keep_their_names_and_so_do_references_to_them() {
 }
 
 #[test]
+fn a_resource_without_a_namespace_answers_references_from_one() {
+    check(indoc! {"
+        apiVersion: v1
+        kind: Service
+        metadata: {name: %api}
+        ---
+        apiVersion: apiregistration.k8s.io/v1
+        kind: APIService
+        metadata: {name: v1.a.io}
+        spec: {service: {name: %api, namespace: yard}}
+        ---
+        apiVersion: networking.k8s.io/v1
+        kind: Ingress
+        metadata: {name: %door, namespace: yard}
+        spec: {defaultBackend: {service: {name: %api}}}
+    "});
+}
+
+#[test]
+fn a_resource_without_a_namespace_cannot_serve_two() {
+    check(indoc! {"
+        apiVersion: v1
+        kind: Secret
+        metadata: {name: %key}
+        ---
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: %abroad, namespace: away}
+        spec: {imagePullSecrets: [{name: key}]}
+        ---
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: %beside}
+        spec: {imagePullSecrets: [{name: %key}]}
+    "});
+}
+
+#[test]
+fn a_reference_may_leave_its_kind_to_other_fields() {
+    check(indoc! {"
+        apiVersion: v1
+        kind: ConfigMap
+        metadata: {name: %limits, namespace: home}
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingAdmissionPolicy
+        metadata: {name: %by-map}
+        spec: {paramKind: {apiVersion: v1, kind: ConfigMap}}
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingAdmissionPolicy
+        metadata: {name: %by-quota}
+        spec: {paramKind: {apiVersion: a.io/v1, kind: Quota}}
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingAdmissionPolicyBinding
+        metadata: {name: %a}
+        spec: {policyName: %by-map, paramRef: {name: %limits, namespace: home}}
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: ValidatingAdmissionPolicyBinding
+        metadata: {name: %b}
+        spec: {policyName: %by-quota, paramRef: {name: limits, namespace: home}}
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: MutatingAdmissionPolicyBinding
+        metadata: {name: %c}
+        spec: {policyName: by-map, paramRef: {name: %limits}}
+        ---
+        apiVersion: policy/v1beta1
+        kind: PodSecurityPolicy
+        metadata: {name: %strict}
+        ---
+        apiVersion: a.io/v1
+        kind: Fleet
+        metadata: {name: %ships, namespace: home}
+        ---
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: Role
+        metadata: {name: %user, namespace: home}
+        rules:
+        - {apiGroups: [policy], resources: [podsecuritypolicies], resourceNames: [%strict]}
+        - {apiGroups: [a.io], resources: [fleets/scale], resourceNames: [%ships, limits]}
+        - {apiGroups: [b.io], resources: ['*'], resourceNames: [ships]}
+        ---
+        apiVersion: autoscaling/v2
+        kind: HorizontalPodAutoscaler
+        metadata: {name: %scaler, namespace: home}
+        spec:
+          scaleTargetRef: {apiVersion: a.io/v1, kind: Fleet, name: %ships}
+          metrics: [{object: {describedObject: {apiVersion: b.io/v1, kind: Fleet, name: ships}}}]
+    "});
+}
+
+#[test]
+fn a_name_follows_within_a_longer_string() {
+    check(indoc! {"
+        apiVersion: v1
+        kind: ServiceAccount
+        metadata: {name: %crane, namespace: home}
+        ---
+        apiVersion: v1
+        kind: Secret
+        metadata:
+          name: %ca
+          namespace: home
+          annotations: {kubernetes.io/service-account.name: %crane}
+        ---
+        apiVersion: networking.k8s.io/v1
+        kind: Ingress
+        metadata:
+          name: %door
+          namespace: away
+          annotations:
+            nginx.ingress.kubernetes.io/auth-tls-secret: home/%ca
+            nginx.ingress.kubernetes.io/auth-secret: ca
+        ---
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRoleBinding
+        metadata: {name: %all}
+        subjects:
+        - {kind: User, name: 'system:serviceaccount:home:%crane'}
+        - {kind: User, name: 'system:serviceaccount:away:crane'}
+    "});
+}
+
+#[test]
+fn a_resource_without_a_name_gains_none() {
+    check("apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []\n");
+}
+
+#[test]
 fn an_alias_of_the_name_keeps_its_value() {
     let pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: &n web\n  labels: {app: *n}\n";
     let run = on(pod).data([("append", "-qa")]).run();

@@ -14,8 +14,8 @@ krmwasm_sdk::describe! {
     usage: include_str!("../usage.md"),
     config_kinds: ["SetNamespace", "SetNamespaceConfig"],
     versions: [
-        "v0.1.2", "v0.1.3", "v0.1.4", "v0.2.0", "v0.3.4", "v0.4.1", "v0.4.2", "v0.4.3", "v0.4.4",
-        "v0.4.5", "v0.4.6", "v0.5.0", "v0.5.1",
+        "v0.1.0", "v0.1.1", "v0.1.2", "v0.1.3", "v0.1.4", "v0.2.0", "v0.3.0", "v0.3.1", "v0.3.2",
+        "v0.3.3", "v0.3.4", "v0.4.1", "v0.4.2", "v0.4.3", "v0.4.4", "v0.4.5", "v0.4.6", "v0.5.0", "v0.5.1",
     ],
 }
 
@@ -27,7 +27,8 @@ enum Behaviour {
     V0_1,
     V0_2,
     V0_3,
-    V0_4,
+    V0_4_1,
+    Latest,
 }
 
 struct SetNamespace {
@@ -53,7 +54,8 @@ impl FromConfig for SetNamespace {
             Some((0, 1, _)) => Behaviour::V0_1,
             Some((0, 2, _)) => Behaviour::V0_2,
             Some((0, 3, _)) => Behaviour::V0_3,
-            _ => Behaviour::V0_4,
+            Some((0, 4, 0..=1)) => Behaviour::V0_4_1,
+            _ => Behaviour::Latest,
         };
         let is_early = behaviour < Behaviour::V0_3;
         let old_kind = config.kind().filter(|kind| is_early && *kind == "SetNamespaceConfig");
@@ -81,20 +83,26 @@ impl Mutator for SetNamespace {
     const KIND: &str = "SetNamespace";
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
-        let mut mover = Mover::new(&self.namespace, items);
+        let mut mover = Mover::new(&self.namespace);
         let matcher = self.matcher.as_deref();
         match self.behaviour {
             Behaviour::V0_1 | Behaviour::V0_2 => {
-                let follows_references = self.behaviour == Behaviour::V0_2;
-                upsert::run(&mut mover, items, &self.additional, follows_references)?;
+                let knows_accounts_by_name = self.behaviour == Behaviour::V0_2;
+                upsert::run(&mut mover, items, &self.additional, knows_accounts_by_name)?;
             }
             Behaviour::V0_3 => {
                 let old = replace::only_namespace(items, matcher)?;
                 replace::run(&mut mover, items, Choice::Written(&old))?;
             }
-            Behaviour::V0_4 => {
-                replace::run(&mut mover, items, matcher.map_or(Choice::All, Choice::Matching))?;
+            Behaviour::V0_4_1 => replace::run(&mut mover, items, Choice::All)?,
+            Behaviour::Latest => {
+                let choice = matcher.map_or(Choice::Inherited, Choice::Matching);
+                replace::run(&mut mover, items, choice)?;
             }
+        }
+        if matcher.is_some() && !matches!(self.behaviour, Behaviour::V0_3 | Behaviour::Latest) {
+            let message = "this tag ignores `namespaceMatcher`; remove it, or use v0.4.2 or later";
+            report.warning((), message);
         }
         if self.behaviour >= Behaviour::V0_3 && !self.additional.is_empty() {
             let message = "`additionalNamespaceFields` is ignored; only v0.1 and v0.2 read it";

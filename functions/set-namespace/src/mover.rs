@@ -1,6 +1,6 @@
 //! The edits that every version makes.
 
-use krmwasm_function_common::depends_on::Moves;
+use krmwasm_function_common::references::Moves;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::visit::{Place, Target, existing};
 
@@ -12,19 +12,27 @@ pub struct Mover<'a> {
 }
 
 impl<'a> Mover<'a> {
-    pub fn new(to: &'a str, items: &[Resource]) -> Self {
-        Self { to, changed: 0, moves: Moves::among(items) }
+    pub fn new(to: &'a str) -> Self {
+        Self { to, changed: 0, moves: Moves::default() }
     }
 
-    pub fn move_resource(&mut self, item: &mut Resource) -> Result<()> {
-        self.moves.record(item, Some(self.to), item.name());
-        self.changed += usize::from(item.set(["metadata", "namespace"], self.to)?);
+    /// Renames a Namespace, and moves anything else. `index` is its place among the items.
+    pub fn take(&mut self, index: usize, item: &mut Resource) -> Result<()> {
+        let key = if is_namespace(item) { "name" } else { "namespace" };
+        if key == "namespace" || !item.name().is_empty() {
+            self.moves.note(index, item);
+            self.changed += usize::from(item.set(["metadata", key], self.to)?);
+        }
         Ok(())
     }
 
-    pub fn rename_namespace(&mut self, item: &mut Resource) -> Result<()> {
-        self.moves.record(item, None, self.to);
-        self.changed += usize::from(item.set(["metadata", "name"], self.to)?);
+    /// Updates the references to what has been taken.
+    pub fn follow(
+        &mut self,
+        items: &mut Resources,
+        takes_part: fn(&Resource) -> bool,
+    ) -> Result<()> {
+        self.changed += std::mem::take(&mut self.moves).follow(items, &takes_part)?;
         Ok(())
     }
 
@@ -33,27 +41,19 @@ impl<'a> Mover<'a> {
         Ok(())
     }
 
-    /// Sets the `namespace` in each of the item's [`references`] that `moves` accepts.
-    pub fn move_references(
+    /// Sets the `namespace` in each of the item's [`outward_fields`] that `moves` accepts.
+    pub fn redirect(
         &mut self,
         item: &mut Resource,
         mut moves: impl FnMut(Node<'_>) -> bool,
     ) -> Result<()> {
-        let Some(target) = references(item) else { return Ok(()) };
+        let Some(target) = outward_fields(item) else { return Ok(()) };
         target.visit(item, &mut |mut reference| {
             if reference.node().is_some_and(&mut moves) {
                 self.changed += usize::from(reference.set_entry("namespace", self.to)?);
             }
             Ok(())
         })
-    }
-
-    pub fn update_depends_on<'r>(
-        &mut self,
-        items: impl IntoIterator<Item = &'r mut Resource>,
-    ) -> Result<()> {
-        self.changed += self.moves.follow(items)?;
-        Ok(())
     }
 }
 
@@ -65,8 +65,8 @@ pub fn is_binding(item: &Resource) -> bool {
     matches!(item.kind(), "RoleBinding" | "ClusterRoleBinding")
 }
 
-/// The mappings in which the item names another resource by `namespace` and `name`.
-pub fn references(item: &Resource) -> Option<Target<'static>> {
+/// The mappings whose `namespace` the images set even if the package lacks what they name.
+pub fn outward_fields(item: &Resource) -> Option<Target<'static>> {
     let path = if is_binding(item) {
         "subjects[]"
     } else if item.is("apiregistration.k8s.io", "APIService") {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use krmwasm_function_common::scope::Scopes;
 use krmwasm_sdk::prelude::*;
 
-use crate::mover::{self, Mover, is_binding, is_namespace};
+use crate::mover::{Mover, is_binding, is_namespace, outward_fields};
 
 /// kpt's record of what a resource was in the package that it came from: `GROUP|KIND|NAMESPACE|NAME`.
 const UPSTREAM_IDENTIFIER: &str = "internal.kpt.dev/upstream-identifier";
@@ -16,6 +16,8 @@ const CLUSTER_SCOPED: &str = "~C";
 #[derive(Clone, Copy)]
 pub enum Choice<'a> {
     All,
+    /// All but that of a resource which was cluster-scoped upstream.
+    Inherited,
     /// The one that a resource is in, or was in upstream.
     Matching(&'a str),
     /// The one with this name, and only where it is spelled out.
@@ -25,66 +27,72 @@ pub enum Choice<'a> {
 impl Choice<'_> {
     fn takes(self, written: Option<&str>, upstream: Option<&str>) -> bool {
         match self {
+            Self::All => true,
             Self::Written(old) => written == Some(old),
             _ if upstream == Some(CLUSTER_SCOPED) => false,
-            Self::All => true,
+            Self::Inherited => true,
             Self::Matching(old) => written.unwrap_or("default") == old || upstream == Some(old),
         }
     }
 }
 
-fn is_deployed(item: &&mut Resource) -> bool {
+fn is_deployed(item: &Resource) -> bool {
     !item.is_local_config()
 }
 
 pub fn run(mover: &mut Mover<'_>, items: &mut Resources, choice: Choice<'_>) -> Result<()> {
     let scopes = Scopes::of(items);
     let (mut left, mut referrers) = (BTreeSet::new(), Vec::new());
-    for item in items.iter_mut().filter(is_deployed) {
+    for (index, item) in items.iter_mut().enumerate().filter(|(_, item)| is_deployed(item)) {
         let upstream = |part| item.annotation(UPSTREAM_IDENTIFIER)?.split('|').nth(part);
         let is_namespace = is_namespace(item);
         let (old, upstream) = match is_namespace {
             true => (Some(item.name()), upstream(3)),
             false => (item.namespace(), upstream(2)),
         };
-        if old != Some(mover.to)
-            && choice.takes(old, upstream)
-            && (is_namespace || scopes.is_namespaced(item).unwrap_or(old.is_some()))
-        {
+        let can_move = || {
+            is_namespace
+                || matches!(choice, Choice::Written(_))
+                || scopes.is_namespaced(item).unwrap_or(old.is_some())
+        };
+        if old != Some(mover.to) && choice.takes(old, upstream) && can_move() {
             let old = old.unwrap_or("default");
             if !left.contains(old) {
                 left.insert(old.to_owned());
             }
-            if is_namespace { mover.rename_namespace(item)? } else { mover.move_resource(item)? }
+            mover.take(index, item)?;
         }
-        if mover::references(item).is_some() {
-            referrers.push(item);
-        }
+        referrers.extend(outward_fields(item).map(|_| index));
     }
+    mover.follow(items, is_deployed)?;
 
-    for item in referrers {
+    for index in referrers {
+        let item = &mut items[index];
         let has_subjects = is_binding(item);
         // A RoleBinding often lets in an account from a namespace that is not the package's.
-        let only_left = matches!(choice, Choice::All) && item.kind() == "RoleBinding";
-        mover.move_references(item, |reference| match reference.text_at(["namespace"]) {
+        let only_left =
+            matches!(choice, Choice::All | Choice::Inherited) && item.kind() == "RoleBinding";
+        mover.redirect(item, |reference| match reference.text_at(["namespace"]) {
             Some(old) if only_left => left.contains(old),
             None if has_subjects || reference.get("name").is_none() => false,
             old => choice.takes(old, None),
         })?;
     }
-    mover.update_depends_on(items.iter_mut().filter(is_deployed))
+    Ok(())
 }
 
 /// The namespace that v0.3 replaces: the matcher, the one Namespace, or the only one in use.
 pub fn only_namespace(items: &mut Resources, matcher: Option<&str>) -> Result<String> {
+    let reads_role_bindings = sandbox::version() >= Some((0, 3, 3));
     let (mut declared, mut used) = (Vec::new(), BTreeSet::new());
-    for item in items.iter_mut().filter(is_deployed) {
-        if is_namespace(item) {
+    for item in items.iter_mut().filter(|item| is_deployed(item)) {
+        if is_namespace(item) && !item.name().is_empty() {
             declared.push(item.name().to_owned());
         }
         used.extend(item.namespace().map(str::to_owned));
-        if let Some(references) = mover::references(item) {
-            references.visit(item, &mut |reference| {
+        let is_read = reads_role_bindings || item.kind() != "RoleBinding";
+        if let Some(fields) = outward_fields(item).filter(|_| is_read) {
+            fields.visit(item, &mut |reference| {
                 let namespace = reference.node().and_then(|node| node.text_at(["namespace"]));
                 used.extend(namespace.filter(|name| !name.is_empty()).map(str::to_owned));
                 Ok(())

@@ -25,7 +25,7 @@ fn on(text: &str) -> Test {
     test::mutator::<SetNamespace>().file("a.yaml", text)
 }
 
-const TAGS: [&str; 4] = ["v0.1.4", "v0.2.0", "v0.3.4", "v0.4.1"];
+const TAGS: [&str; 7] = ["v0.1.0", "v0.1.4", "v0.2.0", "v0.3.0", "v0.3.4", "v0.4.1", "v0.4.6"];
 
 #[test]
 fn each_tag_moves_its_own_choice_of_resources() {
@@ -91,9 +91,9 @@ fn references_follow() {
           name: readers
           namespace: <1234|old|new>
           annotations:
-            config.kubernetes.io/depends-on: /namespaces/<234|old|new>/ServiceAccount/crane, /namespaces/old/Secret/outside,/Namespace/<234|old|new>
+            config.kubernetes.io/depends-on: /namespaces/<1234|old|new>/ServiceAccount/crane, /namespaces/old/Secret/outside,/Namespace/<1234|old|new>
         subjects:
-        - {kind: ServiceAccount, name: crane, namespace: <234|old|new>}
+        - {kind: ServiceAccount, name: crane, namespace: <1234|old|new>}
         - {kind: ServiceAccount, name: default<12||, namespace: new>}
         - {kind: ServiceAccount, name: scraper, namespace: monitoring}
         - {kind: Group, name: staff}
@@ -144,7 +144,69 @@ fn a_matcher_picks_one_namespace() {
         kind: Service
         metadata: {name: c}
     "};
-    check(package, &[("namespaceMatcher", "old")], &TAGS[2..]);
+    check(package, &[("namespaceMatcher", "old")], &["v0.3.0", "v0.3.4", "v0.4.2"]);
+}
+
+#[test]
+fn v0_4_1_ignores_the_matcher_and_says_so() {
+    let data = [("namespace", "new"), ("namespaceMatcher", "other")];
+    let run = on(&service("old")).version("v0.4.1").data(data).run();
+    assert_eq!(run.file("a.yaml"), service("new"));
+    assert!(run.findings()[0].contains("ignores `namespaceMatcher`"), "{run:?}");
+}
+
+#[test]
+fn a_stated_namespace_follows_only_the_resource_that_it_names() {
+    let package = indoc! {"
+        apiVersion: v1
+        kind: Namespace
+        metadata: {name: <1234|old|new>}
+        ---
+        apiVersion: v1
+        kind: Service
+        metadata: {name: hook, namespace: <1234|old|new>}
+        ---
+        apiVersion: v1
+        kind: PersistentVolumeClaim
+        metadata: {name: data, namespace: <1234|old|new>}
+        ---
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: MutatingWebhookConfiguration
+        metadata: {name: hooks}
+        webhooks:
+        - clientConfig: {service: {name: hook, namespace: <1234|old|new>}}
+          namespaceSelector:
+            matchExpressions:
+            - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, <1234|old|new>]}
+            - {key: team, operator: In, values: [old]}
+        - clientConfig: {service: {name: hook<1234||, namespace: new>}}
+        - clientConfig: {service: {name: hook, namespace: other}}
+        - clientConfig: {service: {name: data, namespace: old}}
+        ---
+        apiVersion: v1
+        kind: PersistentVolume
+        metadata: {name: disk}
+        spec: {claimRef: {name: data, namespace: <1234|old|new>}}
+        ---
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: ClusterRoleBinding
+        metadata: {name: all}
+        subjects: [{kind: Group, name: 'system:serviceaccounts:<1234|old|new>'}]
+    "};
+    check(package, &[], &TAGS);
+}
+
+#[test]
+fn before_v0_3_3_a_role_bindings_subjects_are_no_namespaces_in_use() {
+    let package = indoc! {"
+        apiVersion: rbac.authorization.k8s.io/v1
+        kind: RoleBinding
+        metadata: {name: readers, namespace: <3|old|new>}
+        subjects: [{kind: ServiceAccount, name: scraper, namespace: monitoring}]
+    "};
+    check(package, &[], &["v0.3.0"]);
+    let binding = package.replace("<3|old|new>", "old");
+    assert!(on(&binding).version("v0.3.4").data([("namespace", "new")]).run().failed());
 }
 
 fn service(namespace: &str) -> String {

@@ -12,28 +12,30 @@ pub fn run(
     mover: &mut Mover<'_>,
     items: &mut Resources,
     additional: &[FieldSpec],
-    follows_references: bool,
+    knows_accounts_by_name: bool,
 ) -> Result<()> {
+    let scopes = Scopes::of(items);
+    for (index, item) in items.iter_mut().enumerate() {
+        if is_namespace(item) || scopes.is_namespaced(item) != Some(false) {
+            mover.take(index, item)?;
+        }
+    }
+    mover.follow(items, |_| true)?;
+
     let mut accounts = HashSet::from(["default".to_owned()]);
-    if follows_references {
+    if knows_accounts_by_name {
         accounts.extend(items.of_kind("", "ServiceAccount").map(|account| account.name().into()));
     }
     let is_own_account = |subject: Node<'_>| {
         subject.text_at(["kind"]) == Some("ServiceAccount")
             && subject.text_at(["name"]).is_some_and(|name| accounts.contains(name))
     };
-    let scopes = Scopes::of(items);
     for item in items.iter_mut() {
-        if is_namespace(item) {
-            mover.rename_namespace(item)?;
-        } else if scopes.is_namespaced(item) != Some(false) {
-            mover.move_resource(item)?;
-        }
         let has_subjects = is_binding(item);
-        mover.move_references(item, |reference| !has_subjects || is_own_account(reference))?;
+        mover.redirect(item, |reference| !has_subjects || is_own_account(reference))?;
         for spec in additional {
             spec.visit(item, &mut |field| mover.set(field))?;
         }
     }
-    if follows_references { mover.update_depends_on(items.iter_mut()) } else { Ok(()) }
+    Ok(())
 }

@@ -1,6 +1,5 @@
 //! What the built-in functions share.
 
-pub mod depends_on;
 pub mod field_spec;
 pub mod references;
 pub mod schemas;

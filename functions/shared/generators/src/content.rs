@@ -1,6 +1,6 @@
 //! The generated fields, spelled and hashed exactly as kustomize does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use krmwasm_sdk::prelude::*;
@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 /// Hexadecimal, with `0`, `1`, `3`, `a` and `e` replaced so that a hash spells no word.
 const HASH_DIGITS: &[u8; 16] = b"gh2k456789mbcdtf";
-const HASH_LENGTH: usize = 10;
+pub const HASH_LENGTH: usize = 10;
 const BASE64_LINE: usize = 70;
 
 pub struct Content {
@@ -37,13 +37,32 @@ impl Content {
         Self { kind: "Secret", fields: [("type", Some(r#type.into())), ("data", Some(data))] }
     }
 
+    /// What `item` holds in the same fields.
+    pub fn held_by(&self, item: &Resource) -> Self {
+        let held = |key| (key, item.root().get(key).map(Node::to_value));
+        Self { kind: self.kind, fields: self.fields.each_ref().map(|(key, _)| held(*key)) }
+    }
+
+    fn keys(&self) -> BTreeSet<&String> {
+        let maps = self.fields.iter().filter_map(|(_, value)| value.as_ref()?.as_object());
+        maps.flat_map(Map::keys).collect()
+    }
+
+    /// Whether one could be an edit of the other: they share a key, or neither has any.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.keys(), other.keys());
+        !own.is_disjoint(&theirs) || own == theirs
+    }
+
     /// A hash of the JSON that Go writes: keys sorted, and HTML and line separators escaped.
     pub fn hash(&self) -> String {
         let mut hashed = BTreeMap::from(
             [("kind", self.kind), ("name", ""), ("data", "")].map(|(k, v)| (k, Value::from(v))),
         );
         hashed.extend(self.fields.iter().filter_map(|(key, value)| Some((*key, value.clone()?))));
-        let mut json = Value::from_iter(hashed).to_string();
+        let mut hashed = Value::from_iter(hashed);
+        hashed.sort_all_objects();
+        let mut json = hashed.to_string();
         for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
             json = json.replace(escaped, &format!("\\u{:04x}", u32::from(escaped)));
         }

@@ -1,7 +1,11 @@
 //! Makes a ConfigMap or Secret from env files, files and literals, as kustomize does.
 
 mod content;
+mod earlier;
+mod evidence;
+mod name;
 mod output;
+mod referrers;
 mod sources;
 
 use content::Content;
@@ -53,29 +57,19 @@ impl<const IS_SECRET: bool> Mutator for Generator<IS_SECRET> {
     const KIND: &str = if IS_SECRET { "SecretGenerator" } else { "ConfigMapGenerator" };
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
-        let entries = sources::read(&self.spec, report)?;
+        let entries = sources::read(&self.spec, IS_SECRET, report)?;
         let content = if IS_SECRET {
             Content::secret(entries, self.spec.r#type.as_deref())
         } else {
             Content::config_map(entries)
         };
-        let name = if self.spec.hash_suffix {
-            format!("{}-{}", self.name, content.hash())
-        } else {
-            self.name.clone()
-        };
         let output = Output {
             generator_kind: Self::KIND,
             base_name: &self.name,
             namespace: self.namespace.as_deref(),
-            name: &name,
-            content: &content,
+            hash: self.spec.hash_suffix.then(|| content.hash()),
+            content,
         };
-        let followed = output.place_among(items)?;
-        report.summary(format_args!(
-            "generated {}/{name}; references updated: {followed}",
-            content.kind
-        ));
-        Ok(())
+        output.place_among(items, report)
     }
 }

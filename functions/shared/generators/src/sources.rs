@@ -1,4 +1,4 @@
-//! Reads keys and values. No message holds a value, or a line that might be one.
+//! Reads keys and values. No message holds either: a key may be a stray line of a value.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,11 @@ struct Entry {
     origin: String,
 }
 
-pub fn read(spec: &Spec, report: &mut Report) -> Result<BTreeMap<String, Vec<u8>>> {
+pub fn read(
+    spec: &Spec,
+    is_secret: bool,
+    report: &mut Report,
+) -> Result<BTreeMap<String, Vec<u8>>> {
     let mut entries = Vec::new();
     for path in &spec.envs {
         let bytes = sandbox::read(path)?;
@@ -22,7 +26,7 @@ pub fn read(spec: &Spec, report: &mut Report) -> Result<BTreeMap<String, Vec<u8>
         if is_malformed {
             bail!("{path} is not {} text; save it as UTF-8", encoding.name());
         }
-        entries.extend(env_file(path, &text));
+        entries.extend(env_file(path, &text, is_secret)?);
     }
     for (index, text) in spec.literals.iter().enumerate() {
         entries.push(literal(text, format!("spec.literals[{index}]"))?);
@@ -33,12 +37,10 @@ pub fn read(spec: &Spec, report: &mut Report) -> Result<BTreeMap<String, Vec<u8>
 
     let mut origins = BTreeMap::new();
     for Entry { key, origin, .. } in &entries {
-        let is_valid = is_valid_key(key);
         if let Some(first) = origins.insert(key, origin) {
-            let key = if is_valid { format!("the key {key}") } else { "the same key".to_owned() };
-            bail!("{first} and {origin} both give {key}; remove or rename one");
+            bail!("{first} and {origin} give the same key; remove or rename one");
         }
-        if !is_valid {
+        if !is_valid_key(key) {
             let rule = "use at most 253 letters, digits, `-`, `_` and `.`";
             report.warning((), format_args!("{origin}: Kubernetes will refuse this key; {rule}"));
         }
@@ -52,16 +54,38 @@ fn is_valid_key(key: &str) -> bool {
 }
 
 /// Everything after the first `=` is the value, quotes and trailing spaces included.
-fn env_file(path: &str, text: &str) -> impl Iterator<Item = Entry> {
-    text.lines().flat_map(|line| line.split('\r')).zip(1..).filter_map(move |(line, number)| {
-        let line = line.trim_start();
+fn env_file(path: &str, text: &str, is_secret: bool) -> Result<Vec<Entry>> {
+    let lines: Vec<&str> = text.lines().flat_map(|line| line.split('\r')).collect();
+    let closes = |line: &str, quote| line.trim_end().ends_with(quote) && is_unpaired(line, quote);
+    let last_closings =
+        ['"', '\''].map(|quote| (quote, lines.iter().rposition(|line| closes(line, quote))));
+    // The next lines of such a value would become keys, which tools show in the clear.
+    let goes_on = |value: &str, index: usize| {
+        let is_closed_later = |(quote, last): &(char, Option<usize>)| {
+            value.starts_with(*quote) && is_unpaired(value, *quote) && *last > Some(index)
+        };
+        last_closings.iter().any(is_closed_later)
+            || value.contains("-----BEGIN ") && !value.contains("-----END ")
+    };
+    let mut entries = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        let (line, origin) = (line.trim_start(), format!("{path}:{}", index + 1));
         let (key, value) = line.split_once('=').unwrap_or((line, ""));
-        (!key.is_empty() && !key.starts_with('#')).then(|| Entry {
-            key: key.into(),
-            value: value.into(),
-            origin: format!("{path}:{number}"),
-        })
-    })
+        if key.is_empty() || key.starts_with('#') {
+            continue;
+        } else if is_secret && goes_on(value, index) {
+            bail!(
+                "{origin}: a value must end on its line, and this one goes on; \
+                 put it in a file of its own, and list that under `files`"
+            );
+        }
+        entries.push(Entry { key: key.into(), value: value.into(), origin });
+    }
+    Ok(entries)
+}
+
+fn is_unpaired(text: &str, quote: char) -> bool {
+    text.matches(quote).count() % 2 == 1
 }
 
 fn literal(text: &str, origin: String) -> Result<Entry> {

@@ -1,6 +1,5 @@
 #![allow(clippy::unwrap_used)]
 
-use indoc::indoc;
 use krmwasm_function_generators::{ConfigMapGenerator, SecretGenerator};
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::test::{self, Run, Test};
@@ -21,12 +20,6 @@ fn secret(spec: &str) -> Test {
 
 fn field(run: &Run, path: &str, key: &str) -> Value {
     Resource::parse(run.file(path)).unwrap().root().get(key).unwrap().to_value()
-}
-
-fn pod(namespace: &str, volume: &str) -> String {
-    let head =
-        format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: a, namespace: {namespace}}}\n");
-    format!("{head}spec: {{volumes: [{{configMap: {{name: {volume}}}}}]}}\n")
 }
 
 const SOURCES: &str =
@@ -66,72 +59,6 @@ fn hashes_are_kustomizes() {
     }
 }
 
-const MOVING_PIPELINE: &str = "pipeline: {mutators: [{image: 'set-namespace:v0.4'}]}";
-
-#[test]
-fn an_earlier_output_is_updated_where_it_stands() {
-    let before = indoc! {"
-        apiVersion: v1
-        kind: ConfigMap
-        metadata:
-          name: app
-          namespace: moved # by a later step
-        data:
-          A: '1' # stays
-          B: old
-          GONE: x
-        binaryData: {logo: /w==}
-    "};
-    let test = config_map("{literals: [A=1, B=new]}").file("all.yaml", before);
-    assert_eq!(test.clone().run().file("all.yaml"), before, "no step could have moved it");
-    let run = test.plain_file("Kptfile", MOVING_PIPELINE).run();
-    assert_eq!(run.paths(), ["Kptfile", "all.yaml"]);
-    let after = before.replace("old\n  GONE: x\nbinaryData: {logo: /w==}", "new");
-    assert_eq!(run.file("all.yaml"), after);
-}
-
-fn output(namespace: &str, name: &str) -> String {
-    format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, namespace: {namespace}}}\n")
-}
-
-#[test]
-fn a_new_hash_replaces_the_old_everywhere() {
-    let pods = |names: [&str; 4]| names.map(|name| pod("home", name)).join("---\n");
-    let run = config_map("{hashSuffix: true}")
-        .file("configmap_app-2222222222.yaml", &output("home", "app-2222222222"))
-        .file("configmap_app-4444444444.yaml", &output("home", "app-4444444444"))
-        .file("other.yaml", &output("home", "app-production"))
-        .file("pods.yaml", &pods(["app", "app-2222222222", "app-5555555555", "app-production"]))
-        .run();
-    let new = "app-6ct58987ht";
-    assert_eq!(run.paths(), ["configmap_app-6ct58987ht.yaml", "other.yaml", "pods.yaml"]);
-    assert_eq!(run.file("configmap_app-6ct58987ht.yaml"), output("home", new));
-    assert_eq!(run.file("pods.yaml"), pods([new, new, new, "app-production"]));
-}
-
-#[test]
-fn a_namesake_in_another_namespace_is_left_alone() {
-    let theirs = output("away", "app") + "---\n" + &pod("away", "app");
-    let config = config("ConfigMapGenerator", "name: app, namespace: home", "{hashSuffix: true}");
-    let run = test::mutator::<ConfigMapGenerator>()
-        .config(&config)
-        .file("theirs.yaml", &theirs)
-        .file("ours.yaml", &pod("home", "app"))
-        .run();
-    assert_eq!(run.paths(), ["home/configmap_app-6ct58987ht.yaml", "ours.yaml", "theirs.yaml"]);
-    assert_eq!(run.file("theirs.yaml"), theirs);
-    assert_eq!(run.file("ours.yaml"), pod("home", "app-6ct58987ht"));
-
-    let both = output("away", "app") + "---\n" + &output("home", "app");
-    assert!(
-        config_map("{}")
-            .plain_file("Kptfile", MOVING_PIPELINE)
-            .file("both.yaml", &both)
-            .run()
-            .failed()
-    );
-}
-
 #[test]
 fn faults_are_located_without_showing_a_value() {
     let cases = [
@@ -140,9 +67,12 @@ fn faults_are_located_without_showing_a_value() {
         ("{literals: [{A: hunter2}]}", "spec.literals[0]: "),
         (
             "{envs: [a.env], literals: [A=hunter2]}",
-            "a.env:1 and spec.literals[0] both give the key A",
+            "a.env:1 and spec.literals[0] give the same key",
         ),
         ("{envs: [a.env]}", "a.env:2: Kubernetes will refuse"),
+        ("{envs: [twice.env]}", "twice.env:2 and twice.env:3 give the same key"),
+        ("{envs: [quoted.env]}", "quoted.env:1: a value must end on its line"),
+        ("{envs: [pem.env]}", "pem.env:1: a value must end on its line"),
         ("{envs: [latin.env]}", "latin.env is not UTF-8"),
         ("{files: [a=b=hunter2]}", "spec.files[0] must have the form"),
         ("{files: [../a.env]}", "outside the package"),
@@ -150,6 +80,9 @@ fn faults_are_located_without_showing_a_value() {
     for (spec, cause) in cases {
         let run = secret(spec)
             .plain_file("a.env", "A=hunter2\nhunter2 goes on")
+            .plain_file("twice.env", "A='x\nhunter2\nhunter2")
+            .plain_file("quoted.env", "A=\"x\nhunter2\"")
+            .plain_file("pem.env", "A=-----BEGIN KEY-----\nhunter2\n-----END KEY-----")
             .plain_file("latin.env", *b"A=hunter2\xe9")
             .run();
         let results = format!("{:?}", run.results());
