@@ -4,7 +4,7 @@ use krmwasm_sdk::prelude::*;
 
 use crate::fault::{Fault, Outcome};
 
-const PATCH: &str = "$patch";
+pub const PATCH: &str = "$patch";
 pub const RETAIN_KEYS: &str = "$retainKeys";
 /// These two are followed by a list's key.
 pub const DELETE_FROM: &str = "$deleteFromPrimitiveList/";
@@ -14,6 +14,14 @@ pub fn is_directive(key: &str) -> bool {
     [PATCH, RETAIN_KEYS].contains(&key)
         || key.starts_with(DELETE_FROM)
         || key.starts_with(SET_ORDER)
+}
+
+/// The first directive anywhere in `value`, with its argument.
+pub fn first_below(value: Node<'_>) -> Option<(&str, Node<'_>)> {
+    let own = value.entries().find(|(key, _)| is_directive(key));
+    own.or_else(|| {
+        value.items().chain(value.entries().map(|(_, child)| child)).find_map(first_below)
+    })
 }
 
 /// Whether a list's item speaks of the list, and is not itself data.

@@ -3,7 +3,9 @@
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::{Document, MAX_DEPTH, Path, Segment};
 
+use crate::directive;
 use crate::fault::{Fault, Outcome};
+use crate::rules::Rules;
 
 /// An operation's `path` or `from`.
 struct Pointer<'a> {
@@ -11,13 +13,13 @@ struct Pointer<'a> {
     text: &'a str,
 }
 
-pub fn apply(operation: Node<'_>, resource: &mut Resource) -> Outcome {
+pub fn apply(operation: Node<'_>, resource: &mut Resource, rules: &Rules<'_>) -> Outcome {
     let lacks = |key| Fault::at(operation, format_args!("this operation has no `{key}`"));
     let field = |key| operation.get(key).ok_or_else(|| lacks(key));
     let (op, path) = (field("op")?, Pointer::of(field("path")?)?);
     match op.text().unwrap_or_default() {
-        "add" => path.put(resource, field("value")?, true),
-        "replace" => path.put(resource, field("value")?, false),
+        "add" => path.put(resource, data(field("value")?)?, true, rules),
+        "replace" => path.put(resource, data(field("value")?)?, false, rules),
         "remove" => path.remove(resource),
         name @ ("copy" | "move") => {
             let from = Pointer::of(field("from")?)?;
@@ -25,11 +27,22 @@ pub fn apply(operation: Node<'_>, resource: &mut Resource) -> Outcome {
             if name == "move" {
                 from.remove(resource)?;
             }
-            path.put(resource, value.root(), true)
+            path.put(resource, value.root(), true, rules)
         }
         "test" if path.read(resource)?.unwrap_or_default().root() == field("value")? => Ok(()),
         "test" => Err(Fault::at(operation, format_args!("the test of {} fails", path.text))),
         _ => Err(Fault::at(op, "`op` must be add, remove, replace, move, copy or test")),
+    }
+}
+
+/// A value is written as it stands, so a directive in it would reach the file.
+fn data(value: Node<'_>) -> Outcome<Node<'_>> {
+    match directive::first_below(value) {
+        Some((key, node)) => {
+            let way_out = "remove it, or write a strategic merge patch";
+            Err(Fault::at(node, format_args!("a JSON patch cannot obey `{key}`; {way_out}")))
+        }
+        None => Ok(value),
     }
 }
 
@@ -51,8 +64,9 @@ impl<'a> Pointer<'a> {
         let mut tokens = self.text.split('/').skip(1).peekable();
         while let Some(token) = tokens.next() {
             let Some(parent) = reached.filter(|node| node.text().is_none()) else {
-                let message =
-                    format!("cannot reach {}: there is no mapping or list at {path}", self.text);
+                let cause = format_args!("there is no mapping or list at {path}");
+                let way_out = "add one first, or write a `/` that is part of a key as `~1`";
+                let message = format!("cannot reach {}: {cause}; {way_out}", self.text);
                 return Err(Fault::at(self.node, message));
             };
             let segment = if parent.is_mapping() {
@@ -76,19 +90,28 @@ impl<'a> Pointer<'a> {
     }
 
     /// As in kustomize, a key that is to be replaced need not exist.
-    fn put(&self, resource: &mut Resource, value: Node<'_>, inserts: bool) -> Outcome {
+    fn put(
+        &self,
+        resource: &mut Resource,
+        value: Node<'_>,
+        inserts: bool,
+        rules: &Rules<'_>,
+    ) -> Outcome {
         let path = self.resolve(resource.root(), inserts)?;
         if path.segments().len() + depth(value) > MAX_DEPTH {
             return Err(Fault::at(self.node, format_args!("this nests over {MAX_DEPTH} deep")));
         }
-        let mut root = resource.root_mut();
-        let placed = match path.segments().split_last() {
-            Some((&Segment::Index(index), list)) if inserts => {
-                root.make(list).and_then(|mut list| Ok(list.insert(index)?.copy_from(value)))
-            }
-            _ => root.make(&path).map(|mut place| place.copy_from(value)),
-        };
-        placed.map(drop).map_err(Fault::about(self.node))
+        let (mut root, misplaced) = (resource.root_mut(), Fault::about(self.node));
+        if let (Some((&Segment::Index(index), list)), true) =
+            (path.segments().split_last(), inserts)
+        {
+            root.make(list)
+                .and_then(|mut list| list.insert(index).map(drop))
+                .map_err(&misplaced)?;
+        }
+        let rules = path.into_iter().fold(rules.clone(), |rules, segment| rules.below(segment));
+        let place = root.make(&path).map_err(&misplaced)?;
+        rules.write(place, value).map_err(|why| Fault::at(self.node, why))
     }
 
     fn remove(&self, resource: &mut Resource) -> Outcome {

@@ -4,10 +4,13 @@ mod fault;
 mod json_patch;
 mod list;
 mod merge;
+mod rules;
 mod target;
 #[cfg(test)]
 mod tests;
+mod unkeyed;
 
+use krmwasm_function_common::references::Moves;
 use krmwasm_function_common::schemas;
 use krmwasm_function_common::scope::Scopes;
 use krmwasm_sdk::prelude::*;
@@ -17,7 +20,7 @@ use krmwasm_sdk::{File, Schemas};
 use config::Patch;
 use directive::Action;
 use fault::{Fault, Outcome};
-use merge::Rules;
+use rules::Rules;
 use target::Names;
 
 krmwasm_sdk::describe! {
@@ -47,6 +50,7 @@ impl Mutator for Patch {
             None => (Some(Names::of(items, candidates)), Vec::new()),
         };
         let (schemas, mut deleted) = (schemas::with_core(items), vec![false; items.len()]);
+        let mut moves = Moves::default();
         for patch in patches {
             let locate = |fault: Fault| Error::new(fault.in_file(source));
             let deletes =
@@ -67,15 +71,26 @@ impl Mutator for Patch {
                 let item = &mut items[index];
                 let patched = self.patched(item, patch, &schemas);
                 let patched = patched.map_err(|fault| Error::at(&*item, fault.in_file(source)))?;
+                if is_moved(item, &patched) {
+                    moves.note(index, item);
+                }
                 item.edit_in_place(|item| {
                     Ok(item.root_mut().update(patched.root(), Provenance::Edited))
                 })?;
             }
         }
+        moves.follow(items, &|item| self.may_change(item))?;
         let mut deleted = deleted.into_iter();
         items.retain(|_| deleted.next() == Some(false));
         Ok(())
     }
+}
+
+/// A Namespace's contents do not move when a patch renames it, so neither does what names it.
+fn is_moved(before: &Resource, after: &Resource) -> bool {
+    (before.name(), before.namespace()) != (after.name(), after.namespace())
+        && before.kind() == after.kind()
+        && !before.is("", "Namespace")
 }
 
 /// A `List` stands for its items.
@@ -98,11 +113,14 @@ impl Patch {
     /// Works on a copy without aliases, so that an edit shows only where the patch makes it.
     fn patched(&self, item: &Resource, patch: Node<'_>, schemas: &Schemas) -> Outcome<Resource> {
         let mut copy = Resource::from(Document::from_node(item.root()));
+        let rules = Rules::of(item, schemas);
         if patch.is_sequence() {
-            patch.items().try_for_each(|operation| json_patch::apply(operation, &mut copy))?;
+            for operation in patch.items() {
+                json_patch::apply(operation, &mut copy, &rules)?;
+            }
             return Ok(copy);
         }
-        merge::value(copy.root_mut(), patch, &Rules::of(item, schemas))?;
+        merge::value(copy.root_mut(), patch, &rules)?;
         let identity: [(&[&str], bool); 4] = [
             (&["apiVersion"], false),
             (&["kind"], self.options.allow_kind_change),

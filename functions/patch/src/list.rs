@@ -8,7 +8,8 @@ use krmwasm_sdk::yaml::Document;
 
 use crate::directive::{self, Action};
 use crate::fault::{Fault, Outcome};
-use crate::merge::{self, Rules};
+use crate::merge;
+use crate::rules::Rules;
 
 /// The fields that identify an item, each with its default. A scalar is its own key.
 #[derive(Default)]
@@ -45,7 +46,7 @@ impl Keys {
 struct Index<'a> {
     keys: &'a Keys,
     items: Vec<Node<'a>>,
-    by_all_keys: HashMap<Vec<Option<&'a str>>, usize>,
+    by_all_keys: HashMap<Vec<Option<&'a str>>, Vec<usize>>,
     by_first_key: HashMap<Option<&'a str>, Vec<usize>>,
 }
 
@@ -62,13 +63,13 @@ impl<'a> Index<'a> {
     fn add(&mut self, item: Node<'a>) -> usize {
         let (at, values) = (self.items.len(), Vec::from_iter(self.keys.values(item)));
         self.by_first_key.entry(values[0]).or_default().push(at);
-        self.by_all_keys.entry(values).or_insert(at);
+        self.by_all_keys.entry(values).or_default().push(at);
         self.items.push(item);
         at
     }
 
-    /// A patch may leave out the keys after the first.
-    fn find(&self, patch: Node<'a>) -> Outcome<Option<usize>> {
+    /// The item that `patch` names, and its twins. A patch may leave out the keys after the first.
+    fn find(&self, patch: Node<'a>) -> Outcome<&[usize]> {
         let values = Vec::from_iter(self.keys.values(patch));
         let is_keyed = self.keys.0.iter().any(|(key, _)| patch.text_at([key]).is_some());
         match self.keys.0.first() {
@@ -78,10 +79,14 @@ impl<'a> Index<'a> {
             None if values[0].is_none() => {
                 Err(Fault::at(patch, "the schema gives this list no merge key; replace it whole"))
             }
-            _ => Ok(self.by_all_keys.get(&values).copied().or_else(|| {
-                let similar = self.by_first_key.get(&values[0])?;
-                similar.iter().copied().find(|at| self.keys.allow(self.items[*at], patch))
-            })),
+            _ => {
+                let twins = self.by_all_keys.get(&values).or_else(|| {
+                    let mut similar = self.by_first_key.get(&values[0])?.iter();
+                    let at = similar.find(|at| self.keys.allow(self.items[**at], patch))?;
+                    self.by_all_keys.get(&Vec::from_iter(self.keys.values(self.items[*at])))
+                });
+                Ok(twins.map_or(&[], Vec::as_slice))
+            }
         }
     }
 }
@@ -91,27 +96,32 @@ pub fn merge(mut own: NodeMut<'_>, patch: Node<'_>, keys: &Keys, rules: &Rules<'
     let mut index = Index::of(before.root(), keys);
     let old_count = index.items.len();
     let (mut named, mut changes) = (Vec::new(), HashMap::<usize, Vec<Node<'_>>>::new());
-    let mut deleted = HashSet::new();
+    // Twins share their fate, which is kept under the first. Of two variables the last counts.
+    let (mut first_twins, mut deleted) = (HashMap::new(), HashSet::new());
     for change in patch.items().filter(|item| !directive::is_about_list(*item) && !item.is_null()) {
-        let at = index.find(change)?.unwrap_or_else(|| index.add(change));
+        let first = index.find(change)?.first().copied().unwrap_or_else(|| index.add(change));
+        if !first_twins.contains_key(&first) {
+            first_twins.extend(index.find(change)?.iter().map(|twin| (*twin, first)));
+        }
         if Action::of(change)? == Action::Delete {
-            deleted.insert(at);
-            changes.remove(&at);
+            deleted.insert(first);
+            changes.remove(&first);
         } else {
-            named.push(at);
-            changes.entry(at).or_default().push(change);
+            named.push(first);
+            changes.entry(first).or_default().push(change);
         }
     }
     own.retain(|_| false);
     for at in order(&named, old_count) {
-        let is_old = at < old_count && !deleted.contains(&at);
-        let changes = changes.remove(&at).unwrap_or_default();
-        if !is_old && changes.is_empty() {
+        let first = first_twins.get(&at).copied().unwrap_or(at);
+        let is_old = at < old_count && !deleted.contains(&first);
+        let changes = changes.get(&first).map_or(&[][..], Vec::as_slice);
+        if !is_old && (changes.is_empty() || at != first) {
             continue;
         }
         let position = own.as_node().items().len();
         append(&mut own, index.items[at], is_old)?;
-        for change in changes {
+        for &change in changes {
             merge::value(own.make([position]).map_err(Fault::about(change))?, change, rules)?;
         }
     }
@@ -121,7 +131,8 @@ pub fn merge(mut own: NodeMut<'_>, patch: Node<'_>, keys: &Keys, rules: &Rules<'
 pub fn set_order(mut own: NodeMut<'_>, directive: Node<'_>, keys: &Keys) -> Outcome {
     let before = Document::from_node(own.as_node());
     let index = Index::of(before.root(), keys);
-    let named = directive::listed(directive)?.filter_map(|item| index.find(item).transpose());
+    let first = |item| index.find(item).map(|twins| twins.first().copied()).transpose();
+    let named = directive::listed(directive)?.filter_map(first);
     let named = named.collect::<Outcome<Vec<_>>>()?;
     if before.root().is_sequence() {
         own.retain(|_| false);

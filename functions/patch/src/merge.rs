@@ -2,54 +2,13 @@
 
 use std::collections::HashSet;
 
-use krmwasm_function_common::scope;
 use krmwasm_sdk::prelude::*;
-use krmwasm_sdk::yaml::{Document, Kind, Segment};
-use krmwasm_sdk::{Schema, Schemas};
+use krmwasm_sdk::yaml::{Document, Kind};
 
 use crate::directive::{self, Action, DELETE_FROM, RETAIN_KEYS, SET_ORDER};
 use crate::fault::{Fault, Outcome};
-use crate::list::{self, Keys};
-
-/// How the value at one place merges.
-pub struct Rules<'a> {
-    schema: Option<Schema<'a>>,
-    is_custom_kind: bool,
-}
-
-impl<'a> Rules<'a> {
-    pub fn of(resource: &Resource, schemas: &'a Schemas) -> Self {
-        Self {
-            schema: schemas.of(resource),
-            is_custom_kind: scope::is_namespaced(resource).is_none(),
-        }
-    }
-
-    pub fn below<'s>(&self, segment: impl Into<Segment<'s>>) -> Self {
-        Self { schema: self.schema.as_ref().and_then(|schema| schema.field(segment)), ..*self }
-    }
-
-    /// As in kustomize, a number or boolean that replaces a quoted value is quoted too, but not
-    /// where the schema wants it bare.
-    fn keeps_quotes(&self, own: Node<'_>) -> bool {
-        let keyword = |name| self.schema.as_ref()?.keyword(name);
-        keyword("type").is_none_or(|name| name == "string")
-            && keyword("format").is_none_or(|format| format != "int-or-string")
-            && keyword("x-kubernetes-int-or-string").is_none_or(|flag| flag != true)
-            && Document::from_node(own).to_string().starts_with(['"', '\''])
-    }
-
-    /// `None` for a list that is replaced whole. A CRD cannot state a patch strategy, so there a
-    /// list with keys merges.
-    fn keys(&self) -> Option<Keys> {
-        let schema = self.schema.as_ref()?;
-        let merges = match schema.keyword("x-kubernetes-patch-strategy").and_then(Value::as_str) {
-            Some(strategies) => strategies.split([',', '|']).any(|one| one.trim() == "merge"),
-            None => self.is_custom_kind && schema.merge_keys().is_some(),
-        };
-        merges.then(|| Keys::of(schema))
-    }
-}
+use crate::rules::Rules;
+use crate::{list, unkeyed};
 
 /// Merges `patch`, which is no deletion, into `own`.
 pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcome {
@@ -67,11 +26,12 @@ pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcom
         let message = format!("{place} is {has}, but the patch gives {gives}");
         return Err(Fault::at(patch, message));
     }
+    rules.check_shape(patch).map_err(|why| Fault::at(patch, why))?;
     match (patch.kind(), rules.keys()) {
         (Kind::Scalar, _) if patch.as_str().is_none() && rules.keeps_quotes(present) => {
             own.set(patch.text());
         }
-        (Kind::Scalar, _) => drop(own.copy_from(patch)),
+        (Kind::Scalar, _) => rules.write(own, patch).map_err(|why| Fault::at(patch, why))?,
         (Kind::Mapping, _) => {
             if starts_afresh {
                 // The copy brings the patch's comments, and the merge then takes out its orders.
@@ -87,8 +47,8 @@ pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcom
             list::merge(own, patch, &keys, &rules.below(0))?;
         }
         (Kind::Sequence, None) => {
-            own.copy_from(patch);
-            own.retain(|item| !directive::is_about_list(item));
+            let replacement = unkeyed::replacement(patch)?;
+            rules.write(own, replacement.root()).map_err(|why| Fault::at(patch, why))?;
         }
     }
     Ok(())

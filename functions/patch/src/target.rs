@@ -63,13 +63,20 @@ fn is_of_the_pipeline(item: &Resource) -> bool {
     GROUPS.contains(&item.group()) || item.api_version() == "builtin"
 }
 
+/// A resource that has no name yet goes by its `generateName`.
+fn name_of(root: Node<'_>) -> &str {
+    let given = |key| root.text_at(["metadata", key]).filter(|name| !name.is_empty());
+    given("name").or_else(|| given("generateName")).unwrap_or_default()
+}
+
 /// The positions of the items, by name.
 pub struct Names(HashMap<String, Vec<usize>>);
 
 impl Names {
     pub fn of(items: &[Resource], positions: impl Iterator<Item = usize>) -> Self {
         let mut names = HashMap::<_, Vec<_>>::new();
-        positions.for_each(|at| names.entry(items[at].name().to_owned()).or_default().push(at));
+        positions
+            .for_each(|at| names.entry(name_of(items[at].root()).into()).or_default().push(at));
         Self(names)
     }
 
@@ -87,7 +94,7 @@ impl Names {
         }
         let text = |path: &[&str]| patch.text_at(path).unwrap_or_default();
         let (api_version, kind) = (text(&["apiVersion"]), text(&["kind"]));
-        let (name, namespace) = (text(&["metadata", "name"]), text(&["metadata", "namespace"]));
+        let (name, namespace) = (name_of(patch), text(&["metadata", "namespace"]));
         let namesakes = self.0.get(name).into_iter().flatten().copied();
         let namesakes: Vec<usize> = namesakes
             .filter(|at| items[*at].kind() == kind && items[*at].api_version() == api_version)

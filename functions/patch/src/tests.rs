@@ -132,6 +132,129 @@ fn a_quoted_value_stays_a_string_unless_the_schema_objects() {
     assert_eq!(run.file("app.yaml"), app(&spec(["2", "2", "'2'", "2"])));
 }
 
+fn patched(patch: &str, resources: &str) -> Test {
+    mutator::<Patch>().data([("patch", patch)]).file("a.yaml", resources)
+}
+
+#[test]
+fn twins_share_their_fate() {
+    let pod = |env: &str| {
+        let head = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\n";
+        format!("{head}spec: {{containers: [{{name: c, env: [{env}]}}]}}\n")
+    };
+    let twins = pod("{name: A, value: a}, {name: B}, {name: A, value: b}");
+    for (change, after) in [
+        ("{name: A, $patch: delete}", "{name: B}"),
+        ("{name: A, value: c}", "{name: A, value: c}, {name: B}, {name: A, value: c}"),
+        ("{name: A, $patch: delete}, {name: A, value: a}", "{name: A, value: a}, {name: B}"),
+    ] {
+        assert_eq!(patched(&pod(change), &twins).run().file("a.yaml"), pod(after));
+    }
+}
+
+#[test]
+fn a_list_without_a_merge_key_takes_no_order_about_its_items() {
+    let rota = |shifts: &str| {
+        format!("apiVersion: a.test/v1\nkind: Rota\nmetadata: {{name: r}}\nshifts: [{shifts}]\n")
+    };
+    for shifts in [
+        "{name: a, $patch: delete}",
+        "{name: a, $patch: replace}",
+        "{$patch: merge}, {name: c}",
+        "{name: a, crew: [{id: 1, $patch: delete}]}",
+        "{name: a, lead: {$patch: delete}}",
+        "{name: a, $deleteFromPrimitiveList/days: [1]}",
+    ] {
+        let run = patched(&rota(shifts), &rota("{name: a}, {name: b}")).run();
+        assert!(run.failed() && run.findings()[0].contains("merge key"), "{shifts}: {run:?}");
+    }
+    let harmless =
+        "{name: a, $retainKeys: [name], x: {$patch: replace, z: [{$patch: replace}, 1]}}";
+    let run = patched(&rota(harmless), &rota("{name: a}")).run();
+    assert_eq!(run.file("a.yaml"), rota("{name: a, x: {z: [1]}}"));
+}
+
+#[test]
+fn what_must_be_a_string_becomes_one() {
+    let after = |test: Test, path: &str| {
+        let resource = krmwasm_sdk::Resource::parse(test.run().file("app.yaml")).unwrap();
+        resource.root().to_value().pointer(path).unwrap().to_string()
+    };
+    let container = "/spec/template/spec/containers/0";
+    let cases = [
+        (
+            targeted("metadata: {labels: {app: 1.10, b: on}}"),
+            "/metadata/labels",
+            r#"{"app":"1.10","b":"on"}"#,
+        ),
+        (
+            targeted("metadata: {annotations: {a: true}}"),
+            "/metadata/annotations",
+            r#"{"a":"true"}"#,
+        ),
+        (
+            pod("x: [{metadata: {labels: {a: 1}}, b: 1}]"),
+            "/spec/template/spec/x/0",
+            r#"{"metadata":{"labels":{"a":"1"}},"b":1}"#,
+        ),
+        (pod("containers: [{name: app, args: [80]}]"), &format!("{container}/args"), r#"["80"]"#),
+        (
+            pod("containers: [{name: app, resources: {limits: {cpu: 1}}}]"),
+            &format!("{container}/resources/limits/cpu"),
+            "1",
+        ),
+        (
+            targeted("spec: {strategy: {rollingUpdate: {maxSurge: 1}}}"),
+            "/spec/strategy/rollingUpdate/maxSurge",
+            "1",
+        ),
+        (
+            targeted("- {op: add, path: /metadata/labels, value: {a: 1, b: null}}"),
+            "/metadata/labels",
+            r#"{"a":"1","b":""}"#,
+        ),
+        (
+            targeted("- {op: copy, from: /spec/replicas, path: /metadata/labels/r}"),
+            "/metadata/labels/r",
+            r#""1""#,
+        ),
+    ];
+    for (test, path, expected) in cases {
+        assert_eq!(after(test, path), expected);
+    }
+}
+
+#[test]
+fn references_follow_a_new_name_or_namespace() {
+    let package = |name: &str, namespace: &str| {
+        indoc::formatdoc! {"
+            apiVersion: v1
+            kind: ServiceAccount
+            metadata: {{name: {name}, namespace: {namespace}}}
+            ---
+            apiVersion: v1
+            kind: Pod
+            metadata: {{name: abroad, namespace: away}}
+            spec: {{serviceAccountName: crane}}
+            ---
+            apiVersion: rbac.authorization.k8s.io/v1
+            kind: RoleBinding
+            metadata: {{name: cranes, namespace: away}}
+            subjects: [{{kind: ServiceAccount, name: {name}, namespace: {namespace}}}]
+        "}
+    };
+    let run = |patch: &str| {
+        let config = [("patch", patch), ("target", "{kind: ServiceAccount}")];
+        let test = mutator::<Patch>()
+            .data(config.into_iter().chain([("options", "{allowNameChange: true}")]));
+        test.file("a.yaml", &package("crane", "home")).run()
+    };
+    let two_steps = "metadata: {name: lift}\n---\nmetadata: {name: hoist}";
+    assert_eq!(run(two_steps).file("a.yaml"), package("hoist", "home"));
+    let moved = run("- {op: replace, path: /metadata/namespace, value: dock}");
+    assert_eq!(moved.file("a.yaml"), package("crane", "dock"));
+}
+
 #[test]
 fn a_deleted_resource_may_be_missing() {
     let patch = HEAD.replace("web", "web, namespace: prod") + "$patch: delete";
@@ -173,6 +296,9 @@ fn a_fault_names_its_line_and_no_value() {
         (targeted("- {op: add, path: spec, value: a}"), "starts with `/`"),
         (targeted("- {op: set, path: /a}"), "`op` must be"),
         (targeted("- {op: move, from: /spec, path: /spec/x}"), "cannot reach /spec/x"),
+        (targeted("- {op: remove, path: /metadata/labels/a.io/b}"), "a key as `~1`"),
+        (targeted("- {op: add, path: /spec/x, value: [{$patch: delete}]}"), "cannot obey `$patch`"),
+        (targeted("metadata: {labels: {a: [hunter2]}}"), "annotation is a string"),
     ] {
         let run = test.run();
         let findings = run.findings().join("\n");
