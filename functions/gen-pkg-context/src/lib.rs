@@ -48,6 +48,9 @@ impl Mutator for GenPkgContext {
             .collect();
         let kptfiles: Vec<Resource> = items.of_kind("kpt.dev", "Kptfile").cloned().collect();
         for kptfile in kptfiles {
+            if kptfile.name().is_empty() {
+                return Err(Error::at(&kptfile, "the package has no name; set `metadata.name`"));
+            }
             let index = present.get(&full_folder(&kptfile)).copied().unwrap_or(items.len());
             if index == items.len() {
                 items.push(context_beside(&kptfile)?);

@@ -50,7 +50,9 @@ fn subpackages(package: &Package<'_>) -> Option<String> {
 fn resources(package: &Package<'_>) -> Option<String> {
     let rows = package.resources.iter().map(|(file, item)| {
         let namespace = item.namespace().unwrap_or_default();
-        [file, item.api_version(), item.kind(), item.name(), namespace].map(Into::into)
+        let stem = item.root().text_at(["metadata", "generateName"]);
+        let name = stem.filter(|_| item.name().is_empty()).unwrap_or(item.name());
+        [file, item.api_version(), item.kind(), name, namespace].map(Into::into)
     });
     table(["File", "APIVersion", "Kind", "Name", "Namespace"], rows)
 }
