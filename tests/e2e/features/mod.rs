@@ -5,6 +5,7 @@ mod conditions;
 mod configs;
 mod examples;
 mod files;
+mod generators;
 mod kustomize;
 pub mod one_model;
 mod openapi;

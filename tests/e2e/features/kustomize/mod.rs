@@ -1,7 +1,8 @@
-//! `patch` and the generators give the data that real kustomize gives.
+//! `patch`, the generators and renames give the data that real kustomize gives.
 
 mod generators;
 mod patches;
+mod references;
 
 use std::process::Command;
 

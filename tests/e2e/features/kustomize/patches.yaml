@@ -82,6 +82,8 @@
   patch: '[{"op": "remove", "path": "/spec/a~1b~0c"}, {"op": "replace", "path": "/metadata/name", "value": "v"}]'
 - target: {kind: CronJob}
   patch: [{op: add, path: /metadata/annotations, value: {only: this}}, {op: remove, path: /metadata/namespace}]
+- target: *web
+  patch: "{kind: Any, metadata: {name: any, labels: {batch: 7}, annotations: {a: true, b: 1.10}}}"
 - {fails: true, patch: {apiVersion: apps/v1, kind: Deployment, metadata: {name: absent}}}
 - {fails: true, patch: {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: jobs}}}
 - {fails: true, patch: [{op: remove, path: /spec}]}
