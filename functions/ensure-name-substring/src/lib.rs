@@ -86,10 +86,7 @@ impl Mutator for EnsureNameSubstring {
         {
             if let Some(name) = self.new_name(item.name()).filter(|_| !item.name().is_empty()) {
                 moves.note(index, item);
-                // An alias of the name may be a label, which other resources select by its value.
-                let mut root = item.root_mut();
-                let mut field = root.make(["metadata", "name"])?;
-                names += usize::from(field.set(name));
+                names += usize::from(item.set(["metadata", "name"], name)?);
             }
             for spec in &self.additional {
                 spec.visit(item, &mut |mut field| {

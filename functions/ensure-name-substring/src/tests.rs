@@ -225,7 +225,16 @@ fn a_name_follows_within_a_longer_string() {
 
 #[test]
 fn a_resource_without_a_name_gains_none() {
-    check("apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []\n");
+    check(indoc! {"
+        apiVersion: v1
+        kind: ServiceAccount
+        metadata: {name: %crane}
+        ---
+        apiVersion: v1
+        kind: Pod
+        metadata: {generateName: once-}
+        spec: {serviceAccountName: %crane}
+    "});
 }
 
 #[test]

@@ -63,6 +63,7 @@ impl Mutator for Patch {
             if found.is_empty() && !deletes {
                 report.warning((), format_args!("the `target` of {source} matches no resource"));
             }
+            let first = found.first().copied();
             for index in found {
                 if deletes {
                     deleted[index] = true;
@@ -71,6 +72,12 @@ impl Mutator for Patch {
                 let item = &mut items[index];
                 let patched = self.patched(item, patch, &schemas);
                 let patched = patched.map_err(|fault| Error::at(&*item, fault.in_file(source)))?;
+                if Some(index) == first && self.piles_up(&patched, patch, &schemas) {
+                    let way_out = "guard the step with `when`, or use a strategic merge patch";
+                    let message =
+                        format_args!("{source} changes this again on every run; {way_out}");
+                    report.warning(&*item, message);
+                }
                 if is_moved(item, &patched) {
                     moves.note(index, item);
                 }
@@ -108,6 +115,12 @@ impl Patch {
     fn may_change(&self, item: &Resource) -> bool {
         let is_wrapper = File::is_wrapper(item.root());
         !is_wrapper && (self.path.is_none() || item.full_path() != self.path)
+    }
+
+    /// Whether a JSON patch would go on to change its own `result`, as one that appends does.
+    fn piles_up(&self, result: &Resource, patch: Node<'_>, schemas: &Schemas) -> bool {
+        patch.is_sequence()
+            && self.patched(result, patch, schemas).is_ok_and(|again| again.root() != result.root())
     }
 
     /// Works on a copy without aliases, so that an edit shows only where the patch makes it.

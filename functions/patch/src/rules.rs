@@ -101,6 +101,10 @@ impl<'a> Rules<'a> {
 
     /// Makes `own` a copy of `value`, with quotes wherever only a string will do.
     pub fn write(&self, mut own: NodeMut<'_>, value: Node<'_>) -> Result<(), Misfit> {
+        if value.as_str().is_some() {
+            own.copy_from(value);
+            return Ok(());
+        }
         let (mut fitted, mut strings) = (Document::from_node(value), Vec::new());
         self.add_strings(fitted.root(), &mut strings)?;
         for (id, text) in strings {

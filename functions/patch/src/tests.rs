@@ -137,6 +137,32 @@ fn patched(patch: &str, resources: &str) -> Test {
 }
 
 #[test]
+fn a_resource_without_a_name_goes_by_its_generate_name() {
+    let job = |stem: &str, limit: u8| {
+        let head = format!("apiVersion: batch/v1\nkind: Job\nmetadata: {{generateName: {stem}}}\n");
+        format!("{head}spec: {{backoffLimit: {limit}}}\n")
+    };
+    let run = patched(&job("b-", 2), &[job("a-", 1), job("b-", 1)].join("---\n")).run();
+    assert_eq!(run.file("a.yaml"), [job("a-", 1), job("b-", 2)].join("---\n"));
+}
+
+#[test]
+fn a_json_patch_that_would_pile_up_is_warned_of() {
+    let findings = |patch: &str| targeted(patch).run_once().findings();
+    for patch in [
+        "- {op: add, path: /metadata/finalizers/-, value: d}",
+        "- {op: remove, path: /metadata/finalizers/0}",
+    ] {
+        assert!(findings(patch)[0].contains("again on every run"), "{patch}");
+    }
+    let guarded = "[{op: test, path: /metadata/finalizers/0, value: a}, \
+                   {op: remove, path: /metadata/finalizers/0}]";
+    for patch in ["- {op: add, path: /spec/replicas, value: 2}", guarded] {
+        assert_eq!(findings(patch), [""; 0]);
+    }
+}
+
+#[test]
 fn twins_share_their_fate() {
     let pod = |env: &str| {
         let head = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\n";

@@ -148,6 +148,20 @@ fn a_matcher_picks_one_namespace() {
 }
 
 #[test]
+fn a_resource_without_a_name_gains_none() {
+    let package = indoc! {"
+        apiVersion: v1
+        kind: Namespace
+        metadata: {generateName: trial-}
+        ---
+        apiVersion: batch/v1
+        kind: Job
+        metadata: {generateName: once-, namespace: <1234|old|new>}
+    "};
+    check(package, &[], &TAGS);
+}
+
+#[test]
 fn v0_4_1_ignores_the_matcher_and_says_so() {
     let data = [("namespace", "new"), ("namespaceMatcher", "other")];
     let run = on(&service("old")).version("v0.4.1").data(data).run();

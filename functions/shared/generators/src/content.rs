@@ -1,6 +1,6 @@
 //! The generated fields, spelled and hashed exactly as kustomize does.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use krmwasm_sdk::prelude::*;
@@ -43,15 +43,14 @@ impl Content {
         Self { kind: self.kind, fields: self.fields.each_ref().map(|(key, _)| held(*key)) }
     }
 
-    fn keys(&self) -> BTreeSet<&String> {
-        let maps = self.fields.iter().filter_map(|(_, value)| value.as_ref()?.as_object());
-        maps.flat_map(Map::keys).collect()
+    fn maps(&self) -> impl Iterator<Item = &Map<String, Value>> {
+        self.fields.iter().filter_map(|(_, value)| value.as_ref()?.as_object())
     }
 
-    /// Whether one could be an edit of the other: they share a key, or neither has any.
+    /// Whether this could be an edit of `other`: they share a key, or neither has any.
     pub fn resembles(&self, other: &Self) -> bool {
-        let (own, theirs) = (self.keys(), other.keys());
-        !own.is_disjoint(&theirs) || own == theirs
+        other.maps().flat_map(Map::keys).any(|key| self.maps().any(|own| own.contains_key(key)))
+            || self.maps().chain(other.maps()).all(Map::is_empty)
     }
 
     /// A hash of the JSON that Go writes: keys sorted, and HTML and line separators escaped.

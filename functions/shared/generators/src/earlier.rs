@@ -34,10 +34,13 @@ pub fn find<'a>(items: &'a Resources, output: &'a Output<'a>) -> Result<Vec<Cand
     found.extend(namesakes.into_iter().filter(|one| {
         one.resembles || one.has_true_hash() || one.is_same_object() && !has_own_file
     }));
-    if found.is_empty() {
-        if let Some(candidate) = doubtful.first() {
+    if found.is_empty() && !doubtful.is_empty() {
+        let rest = Rest::of(items, &doubtful);
+        if let Some(candidate) = doubtful.iter().find(|one| !rest.went_with(one, output)) {
             return Err(doubt(candidate, "it is in the output's file, but has none of its keys"));
         }
+        found = doubtful;
+    } else if found.is_empty() {
         found = carried_away(items, others, output)?;
     }
     let differs = |a: &Candidate<'_>, b: &Candidate<'_>| {

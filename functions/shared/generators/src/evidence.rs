@@ -3,6 +3,8 @@
 //! An output bears no mark, and later steps may have renamed it, moved it and patched its data, and
 //! done the same to the config. What they leave is the file's name, the hash and the keys.
 
+use std::cell::LazyCell;
+
 use krmwasm_sdk::prelude::*;
 
 use crate::name::{FirstFile, Name, affixes};
@@ -26,9 +28,9 @@ impl<'a> Candidate<'a> {
     pub fn of(index: usize, item: &'a Resource, output: &'a Output<'a>) -> Option<Self> {
         let (base, content) = (output.base_name, &output.content);
         let file = item.file().and_then(|path| FirstFile::parse(path, content.kind, base));
+        let true_hash = LazyCell::new(|| content.held_by(item).hash());
         let is_known = |hash: &str| {
-            file.is_some_and(|file| file.name.hash == Some(hash))
-                || content.held_by(item).hash() == hash
+            file.is_some_and(|file| file.name.hash == Some(hash)) || *true_hash == hash
         };
         let name = Name::parse(item.name(), base, &is_known);
         let stem = name.without_hash();

@@ -64,6 +64,13 @@ fn a_name_that_a_later_step_has_fixed_stays() {
 }
 
 #[test]
+fn every_key_may_change_if_it_went_with_the_package() {
+    let test = generator("app", false).file("pod.yaml", &pod("p, namespace: shop", "app"));
+    let run = test.file("configmap_app.yaml", &map("app, namespace: shop", "B: old")).run();
+    assert_eq!(run.file("configmap_app.yaml"), map("app, namespace: shop", "A: new"));
+}
+
+#[test]
 fn the_hash_can_be_turned_on_and_off() {
     let plain = ("configmap_app.yaml".to_owned(), "app-qa".to_owned());
     let hashed = (format!("configmap_app-{NEW}.yaml"), format!("app-{NEW}-qa"));
