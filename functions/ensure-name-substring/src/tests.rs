@@ -238,6 +238,13 @@ fn a_resource_without_a_name_gains_none() {
 }
 
 #[test]
+fn v0_1_renames_a_kptfile() {
+    let kptfile = "apiVersion: kpt.dev/v1\nkind: Kptfile\nmetadata: {name: app}\n";
+    let run = on(kptfile).version("v0.1.1").data([("prepend", "qa-")]).run();
+    assert_eq!(run.file("a.yaml"), kptfile.replace("app", "qa-app"));
+}
+
+#[test]
 fn an_alias_of_the_name_keeps_its_value() {
     let pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: &n web\n  labels: {app: *n}\n";
     let run = on(pod).data([("append", "-qa")]).run();

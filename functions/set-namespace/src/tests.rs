@@ -123,7 +123,8 @@ fn references_follow() {
         kind: CustomResourceDefinition
         metadata: {name: plain}
     "};
-    check(package, &[], &TAGS);
+    check(package, &[], &TAGS[1..]);
+    check(&package.replace("name: a, namespace: <1", "name: a, namespace: <"), &[], &["v0.1.0"]);
 }
 
 #[test]

@@ -30,9 +30,12 @@ pub fn run(
         subject.text_at(["kind"]) == Some("ServiceAccount")
             && subject.text_at(["name"]).is_some_and(|name| accounts.contains(name))
     };
+    let knows_conversion_webhooks = sandbox::version() >= Some((0, 1, 4));
     for item in items.iter_mut() {
         let has_subjects = is_binding(item);
-        mover.redirect(item, |reference| !has_subjects || is_own_account(reference))?;
+        if knows_conversion_webhooks || item.kind() != "CustomResourceDefinition" {
+            mover.redirect(item, |reference| !has_subjects || is_own_account(reference))?;
+        }
         for spec in additional {
             spec.visit(item, &mut |field| mover.set(field))?;
         }
