@@ -111,3 +111,26 @@ fn the_harness_catches_a_function_that_is_not_idempotent() {
 fn run_once_allows_it() {
     assert!(acting("grow").run_once().file("maps.yaml").contains("name: ax\n"));
 }
+
+#[derive(Deserialize)]
+struct Rebuild {}
+
+impl Mutator for Rebuild {
+    const KIND: &str = "Rebuild";
+
+    fn mutate(&self, items: &mut Resources, _: &mut Report) -> Result<()> {
+        for item in items.iter_mut() {
+            let mut data = item.root().to_value();
+            data["size"] = json!(2);
+            *item = Resource::from_value(&data);
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_resource_that_is_built_anew_from_its_data_keeps_its_comments() {
+    let text = "apiVersion: v1\nkind: W\nmetadata:\n  name: w\n# how large\nsize: 1 # metres\n";
+    let run = krmwasm_sdk::test::mutator::<Rebuild>().file("w.yaml", text).run();
+    assert_eq!(run.file("w.yaml"), text.replace(": 1", ": 2"));
+}

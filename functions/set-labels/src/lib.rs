@@ -1,3 +1,4 @@
+mod endpoints;
 mod pods;
 mod targets;
 #[cfg(test)]
@@ -5,6 +6,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use endpoints::Endpoints;
 use krmwasm_function_common::field_spec::FieldSpec;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::visit::{Place, created};
@@ -115,12 +117,16 @@ impl Mutator for SetLabels {
         }
 
         let pods = Pods::among(items.iter().filter(|item| self.takes(item)));
+        let endpoints = Endpoints::among(items.iter());
         let mut changed = 0;
         let mut label =
             |place: Place<'_>, mode| self.label(place, mode, &pods).map(|count| changed += count);
         for item in items.iter_mut().filter(|item| self.takes(item)) {
             let own = (created("metadata/labels"), Mode::Add);
-            let selector = targets::selector(item, self.is_v0_1).filter(|_| self.sets_selectors);
+            let first =
+                endpoints.is_for_pods(item).then_some((created("spec/selector"), Mode::Add));
+            let selector = first.or_else(|| targets::selector(item, self.is_v0_1));
+            let selector = selector.filter(|_| self.sets_selectors);
             let templates = targets::templates(item, self.is_v0_1);
             for (target, mode) in [own].into_iter().chain(selector).chain(templates) {
                 target.visit(item, &mut |place| label(place, mode))?;

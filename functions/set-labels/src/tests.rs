@@ -72,6 +72,7 @@ fn a_selector_keeps_its_meaning() {
     let policy = ("networking.k8s.io/v1", "NetworkPolicy");
     for ((api_version, kind), spec) in [
         (("v1", "Service"), "{type: ExternalName}"),
+        (("v1", "Service"), "{clusterIP: None}"),
         (("v1", "Service"), "{selector: {}}"),
         (("v1", "Service"), "{selector: null}"),
         (("policy/v1", "PodDisruptionBudget"), "{selector: {matchLabels: {}}}"),
@@ -124,6 +125,17 @@ fn only_v0_1_labels_local_config_and_additional_fields() {
 }
 
 const SERVICE: &str = "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\n";
+
+#[test]
+fn a_service_gains_a_selector_unless_the_package_gives_its_endpoints() {
+    let slice = "apiVersion: discovery.k8s.io/v1\nkind: EndpointSlice\nmetadata:\n  name: e\n  \
+        labels: {kubernetes.io/service-name: web}\n";
+    let own = SERVICE.replace("Service", "Endpoints");
+    for (other, gains) in [(&*own, false), (slice, false), (&own.replace("web", "db"), true)] {
+        let run = on(SERVICE).file("b.yaml", other).data([("a", "b")]).run();
+        assert_eq!(run.file("a.yaml").contains("selector:\n    a: b"), gains, "{other}");
+    }
+}
 
 #[test]
 fn selectors_can_be_left_alone() {

@@ -86,10 +86,8 @@ impl Explain {
             out: String::new(),
         };
         histories.iter().for_each(|history| printer.history(&report, history, rerun.as_ref()));
-        if !self.show_secrets {
-            Mask::for_copies(&report.secrets).hide(&mut printer.out);
-        }
-        console::out_painted(&printer.out, printer.paint)?;
+        let copies = Mask::for_copies(if self.show_secrets { &[] } else { &report.secrets });
+        console::out_painted(&copies.hidden(&printer.out).unwrap_or(printer.out), printer.paint)?;
         Ok(report.verdict().into())
     }
 }

@@ -101,7 +101,8 @@ fn from_file(step: &Step, path: &str, sources: &Sources, written: &Overlay) -> R
         Error::new(format_args!("cannot read the config: {}{hint}", error.message))
     })?;
     let document = Text::parse_one(&bytes, &place)?;
-    match Resource::defect(document.root()) {
+    let is_list = document.root().text_at(["kind"]) == Some("List");
+    match Resource::defect(document.root()).filter(|_| !is_list) {
         Some((node, defect)) => Err(place.of(node).error(defect)),
         None => Ok(document),
     }

@@ -1,40 +1,56 @@
 //! Takes the secrets out of everything in a report that is not data.
 
-use krmwasm_yaml::Value;
-
 use super::{PlacedFinding, Report};
 use crate::error::Error;
 use crate::package::secrets::{MASK, Mask};
 
+/// Is given each text, and returns what to show instead, if anything.
+type Censor<'a> = &'a mut dyn FnMut(&str) -> Option<String>;
+
 impl Report {
     pub(crate) fn hide_secrets(&mut self) {
-        let mask = Mask::for_messages(&self.secrets);
-        for step in &mut self.steps {
-            mask.hide(&mut step.stderr);
-            step.error.iter_mut().for_each(|error| hide_in_error(error, &mask));
-            step.findings.iter_mut().for_each(|placed| hide_in_finding(placed, &mask));
+        if self.secrets.is_empty() {
+            return;
         }
-        self.error
-            .iter_mut()
-            .chain(&mut self.warnings)
-            .for_each(|error| hide_in_error(error, &mask));
+        let mut messages = String::new();
+        self.censor(&mut |text| {
+            messages.push_str(text);
+            None
+        });
+        let mask = Mask::for_messages(&self.secrets, &messages);
+        self.censor(&mut |text| mask.hidden(text));
+    }
+
+    fn censor(&mut self, censor: Censor<'_>) {
+        for step in &mut self.steps {
+            in_text(&mut step.stderr, censor);
+            step.error.iter_mut().for_each(|error| in_error(error, censor));
+            step.findings.iter_mut().for_each(|placed| in_finding(placed, censor));
+        }
+        self.error.iter_mut().chain(&mut self.warnings).for_each(|error| in_error(error, censor));
     }
 }
 
-fn hide_in_error(error: &mut Error, mask: &Mask) {
-    mask.hide(&mut error.message);
-    error.others.iter_mut().for_each(|other| hide_in_error(other, mask));
+fn in_text(text: &mut String, censor: Censor<'_>) {
+    if let Some(hidden) = censor(text) {
+        *text = hidden;
+    }
 }
 
-fn hide_in_finding(PlacedFinding { finding, source_line, .. }: &mut PlacedFinding, mask: &Mask) {
-    mask.hide(&mut finding.message);
-    finding.tags.values_mut().for_each(|value| mask.hide(value));
-    source_line.take_if(|line| mask.hidden(line).is_some());
+fn in_error(error: &mut Error, censor: Censor<'_>) {
+    in_text(&mut error.message, censor);
+    error.others.iter_mut().for_each(|other| in_error(other, censor));
+}
+
+fn in_finding(PlacedFinding { finding, source_line, .. }: &mut PlacedFinding, censor: Censor<'_>) {
+    in_text(&mut finding.message, censor);
+    finding.tags.values_mut().for_each(|value| in_text(value, censor));
+    source_line.take_if(|line| censor(line).is_some());
     if let Some(field) = &mut finding.field {
-        mask.hide(&mut field.path);
+        in_text(&mut field.path, censor);
         for value in field.current.iter_mut().chain(&mut field.proposed) {
-            if mask.hidden(&value.to_string()).is_some() {
-                *value = Value::from(MASK);
+            if censor(&value.to_string()).is_some() {
+                *value = MASK.into();
             }
         }
     }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+use krmwasm_yaml::json;
 
 use super::MASK;
 
@@ -24,6 +25,11 @@ pub(super) fn spellings(value: &str) -> Vec<String> {
     plain.into_iter().flatten().filter(|text| !is_word(text)).flat_map(forms).collect()
 }
 
+fn pieces(text: &str, longest: usize) -> impl Iterator<Item = &[u8]> {
+    let last = &text.as_bytes()[text.len().saturating_sub(longest)..];
+    text.as_bytes().chunks_exact(longest).chain([last]).filter(|piece| piece.len() >= SHORTEST)
+}
+
 /// Pieces of secrets. The default hides nothing.
 #[derive(Default)]
 pub struct Mask {
@@ -33,18 +39,21 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// For messages, which may hold a secret in part, or escaped.
-    pub fn for_messages(spellings: &[String]) -> Self {
+    /// For `messages`, which may hold a secret in part, or escaped.
+    pub fn for_messages(spellings: &[String], messages: &str) -> Self {
+        // A run's messages are usually far shorter than its secrets.
+        let starts: HashSet<&[u8]> = messages.as_bytes().windows(SHORTEST).collect();
         let mut mask = Self::default();
         for text in spellings {
             let lines = text.lines().map(str::trim);
             let assigned = lines.clone().filter_map(|line| line.split_once(['=', ':']));
             let assigned = assigned.map(|(_, rest)| rest.trim().trim_matches(['"', '\'', ',']));
-            for part in lines.chain(assigned.filter(|value| value.len() >= TELLING)) {
-                mask.add(part.as_bytes(), 12);
-                mask.add(part.replace('\\', "\\\\").replace('"', "\\\"").as_bytes(), 12);
+            let escaped = text.contains(['\\', '"', '\n']).then(|| json!(text).to_string());
+            let escaped = escaped.iter().map(|quoted| &quoted[1..quoted.len() - 1]);
+            for part in lines.chain(assigned.filter(|value| value.len() >= TELLING)).chain(escaped)
+            {
+                mask.add(pieces(part, 12).filter(|piece| starts.contains(&piece[..SHORTEST])));
             }
-            mask.add(text.replace('\n', "\\n").as_bytes(), 12);
         }
         mask
     }
@@ -53,13 +62,12 @@ impl Mask {
     pub fn for_copies(spellings: &[String]) -> Self {
         let mut mask = Self::default();
         let whole = spellings.iter().filter(|text| text.len() >= TELLING && !text.contains('\n'));
-        whole.for_each(|text| mask.add(text.as_bytes(), 48));
+        mask.add(whole.flat_map(|text| pieces(text, 48)));
         mask
     }
 
-    fn add(&mut self, text: &[u8], longest: usize) {
-        let last = &text[text.len().saturating_sub(longest)..];
-        for piece in text.chunks_exact(longest).chain([last]) {
+    fn add<'a>(&mut self, pieces: impl Iterator<Item = &'a [u8]>) {
+        for piece in pieces {
             if let Some(start) = piece.first_chunk() {
                 *self.lengths.entry(*start).or_default() |= 1 << piece.len();
                 self.pieces.insert(piece.into());
@@ -93,12 +101,6 @@ impl Mask {
         }
         Some(out? + &text[shown_to..])
     }
-
-    pub fn hide(&self, text: &mut String) {
-        if let Some(hidden) = self.hidden(text) {
-            *text = hidden;
-        }
-    }
 }
 
 #[cfg(test)]
@@ -106,7 +108,7 @@ mod tests {
     use super::*;
 
     fn hidden(secret: &str, text: &str) -> Option<String> {
-        Mask::for_messages(&spellings(secret)).hidden(text)
+        Mask::for_messages(&spellings(secret), text).hidden(text)
     }
 
     #[test]
