@@ -36,6 +36,7 @@ mod package;
 mod pipeline;
 mod report;
 mod resolve;
+mod secrets;
 mod suggest;
 
 pub use engine::{Engine, Input, Output, Request, Save, Work};

@@ -87,6 +87,13 @@ fn a_moved_item_keeps_its_bytes() {
 }
 
 #[test]
+fn a_comment_left_of_its_item_sets_no_indentation() {
+    let text = "l:\n# about b\n  - b\n  - c\n";
+    check(text, "{l: [a, b, c]}", &ANY, "l:\n  - a\n# about b\n  - b\n  - c\n");
+    check(text, "{l: [c, b]}", &ANY, "l:\n  - c\n# about b\n  - b\n");
+}
+
+#[test]
 fn a_moved_anchor_stays_while_its_aliases_follow_it() {
     let text = "l:\n- &a {k: 1}\n- b\n- c\nm: *a\n";
     check(text, "{l: [b, c, {k: 1}], m: {k: 1}}", &ANY, "l:\n- b\n- c\n- &a {k: 1}\nm: *a\n");

@@ -268,7 +268,8 @@ fn rearrange(rng: &mut Rng, data: &mut Value, may_remove: bool) -> bool {
         Value::Object(map) if rng.bool() => {
             let is_plain =
                 |value: &&mut Value| value.is_number() || value.is_boolean() || value.is_null();
-            map.values_mut().filter(is_plain).for_each(|value| *value = json!(rng.u32(..)));
+            let unnamed = map.iter_mut().filter(|entry| entry.0 != "name").map(|entry| entry.1);
+            unnamed.filter(is_plain).for_each(|value| *value = json!(rng.u32(..)));
         }
         Value::Object(map) => _ = map.insert(format!("new{}", rng.u32(..)), json!(rng.u32(..))),
         _ => {}

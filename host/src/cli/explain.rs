@@ -9,9 +9,9 @@ use super::{Exit, console, progress, wrong_usage};
 use crate::engine::{Input, Request};
 use crate::error::Result;
 use crate::package::Item;
-use crate::package::secrets::Mask;
 use crate::report::explain::{Printer, Question};
 use crate::report::text::Verbosity;
+use crate::secrets::Mask;
 
 const EXAMPLES: &str = "\
 Examples:

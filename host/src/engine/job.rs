@@ -10,12 +10,12 @@ use krmwasm_yaml::Document;
 
 use super::{Input, Output, Request, Work};
 use crate::error::{Category, Error, Result};
-use crate::package::secrets::Known;
 use crate::package::stream::{self, Form};
 use crate::package::{Item, KPTFILE, Layout, Scope, Sources, paths};
 use crate::pipeline::{ConfigSource, Context, Plan, SchemaFiles, State, Step, inline_config};
 use crate::report::{Report, locate_findings};
 use crate::resolve::{Library, Resolver};
+use crate::secrets::Known;
 
 pub struct Job<'a> {
     pub(super) library: &'a Library,

@@ -5,7 +5,6 @@ mod discover;
 pub mod field;
 mod ignore;
 pub mod limits;
-pub mod secrets;
 mod sops;
 mod source;
 pub mod stream;

@@ -13,9 +13,9 @@ use super::sent::Sent;
 use super::{ChosenConfig, Context, Package, Role, State, Status, Step, StepReport};
 use super::{config, inline_config, openapi, randomness, returned, subject, trace};
 use crate::error::{Category, Error, Result, bail};
-use crate::package::secrets::values_in;
 use crate::package::{View, paths};
 use crate::resolve::{self, Function};
+use crate::secrets::values_in;
 
 /// Runs the steps of one package.
 pub struct Runner<'a> {

@@ -36,9 +36,9 @@ pub use step::{ConfigSource, Role, Step};
 pub use trace::{Edit, Version};
 
 use crate::error::Result;
-use crate::package::secrets::Known;
 use crate::package::{Item, Overlay, Sources};
 use crate::resolve::Resolver;
+use crate::secrets::Known;
 
 /// Is told how a run goes, from any of its threads. `()` ignores it all.
 #[allow(unused_variables)]

@@ -5,9 +5,9 @@ use krmwasm_yaml::json;
 
 use super::{ConfigSource, Step, returned};
 use crate::error::{Category, Error, Result};
-use crate::package::secrets::{Known, values_in};
 use crate::package::{Item, KPTFILE};
 use crate::resolve::{Function, Resolver};
+use crate::secrets::{Known, values_in};
 
 /// Each step of each package gets a stream of its own from the user's `secret`. It follows from how
 /// the step is declared, which rendering does not change.

@@ -8,8 +8,8 @@ use super::PlacedFinding;
 use super::{ConfigSource, INLINE_NAME, Step};
 use crate::error::Location;
 use crate::package::field::Fields;
-use crate::package::secrets::Secrets;
 use crate::package::{Item, paths};
+use crate::secrets::Secrets;
 
 /// `package` is the one that declared the step.
 pub fn match_items(findings: &mut [PlacedFinding], package: &str, items: &[Item]) {

@@ -8,8 +8,8 @@ use krmwasm_yaml::Stream;
 use super::{PlacedFinding, Report};
 use crate::error::Location;
 use crate::package::field::Fields;
-use crate::package::secrets::Secrets;
 use crate::package::{Item, ItemKey, Sources, Text};
+use crate::secrets::Secrets;
 
 /// A longer line, as in minified JSON, is not worth showing, and too costly to copy for each finding.
 const LONGEST_LINE: usize = 1000;

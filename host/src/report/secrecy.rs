@@ -2,7 +2,7 @@
 
 use super::{PlacedFinding, Report};
 use crate::error::Error;
-use crate::package::secrets::{MASK, Mask};
+use crate::secrets::{MASK, Mask};
 
 /// Is given each text, and returns what to show instead, if anything.
 type Censor<'a> = &'a mut dyn FnMut(&str) -> Option<String>;

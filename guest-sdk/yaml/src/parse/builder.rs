@@ -132,7 +132,7 @@ impl<'a> Builder<'a> {
         let mut merges = false;
         for (index, &[key, value]) in entries.iter().enumerate() {
             let raw = document.raw(document.resolve(key));
-            if raw.kind != Kind::Scalar || document.raw(key).shape == Shape::Empty {
+            if raw.kind != Kind::Scalar || raw.shape == Shape::Empty {
                 let message = "a key must be text; if this is a template, quote the `{{ }}`";
                 return Err(self.refuse(key, message.into()));
             }

@@ -23,9 +23,10 @@ impl Printer<'_> {
             let end = || document.entry_end(original[original.len() - 1], indent);
             // Only the first entry can have arrivals before it that are not yet written.
             while let Some(entry) = current.next_if(arrives) {
-                self.copy_to(self.entry_start(original[0]));
+                let start = self.entry_start(original[0]);
+                self.copy_to(start);
                 self.whole_entry(entry, indent);
-                lines::pad(self.render.out, indent);
+                lines::pad(self.render.out, column(self.source, start));
             }
             if current.next_if_eq(&original).is_some() {
                 self.block_entry(original, indent);
@@ -68,22 +69,27 @@ impl Printer<'_> {
     fn whole_entry(&mut self, entry: &[NodeId], indent: usize) {
         self.joining = false;
         if self.document.raw(entry[0]).shape == Shape::New {
+            self.indent_to(indent);
             return self.render.entry(entry, indent);
         }
         let start = self.entry_start(entry[0]);
         let resumed = std::mem::replace(&mut self.cursor, start);
-        let written = &self.render.out[self.start..];
-        // What is there may be the indentation of another entry's comment.
-        if starts_line(written, written.len()) {
-            self.render.out.truncate(self.start + lines::line_start(written, written.len()));
-            lines::pad(self.render.out, column(self.source, start));
-        }
+        self.indent_to(column(self.source, start));
         self.block_entry(entry, indent);
         self.copy_to_line_start(self.document.entry_end(entry[entry.len() - 1], indent));
         if self.document.traits.keeps_blank_lines {
             self.render.kept_until = Some(self.render.out.len());
         }
         self.cursor = resumed;
+    }
+
+    /// A line that is begun may have the indentation of a comment that stood left of its entry.
+    fn indent_to(&mut self, column: usize) {
+        let written = &self.render.out[self.start..];
+        if starts_line(written, written.len()) {
+            self.render.out.truncate(self.start + lines::line_start(written, written.len()));
+            lines::pad(self.render.out, column);
+        }
     }
 
     /// An entry starts with its comments, except that those at the top of a document stay there.
@@ -100,12 +106,7 @@ impl Printer<'_> {
         if document.extra(entry[0]).is_some_and(|extra| extra.head_comment.is_some()) {
             self.copy_to(document.head_start(entry[0]));
             self.joining = false;
-            let written = &self.render.out[self.start..];
-            // The old comment may have stood further left than its entry.
-            if starts_line(written, written.len()) && document.head_comment(entry[0]).is_empty() {
-                self.render.out.truncate(self.start + lines::line_start(written, written.len()));
-                lines::pad(self.render.out, indent);
-            }
+            self.indent_to(indent);
             self.render.head_comment(entry[0], indent);
             self.cursor = document.span(entry[0]).lead as usize;
         }

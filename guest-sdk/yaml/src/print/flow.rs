@@ -202,7 +202,8 @@ impl<'a> Printer<'a> {
         flow.needs_break = !comment.is_empty();
         if flow.needs_break {
             let old = place.and_then(|place| self.source[place].split_once('#'));
-            self.render.out.extend([old.map_or(" ", |(blanks, _)| blanks), comment]);
+            let blanks = old.map(|(blanks, _)| blanks).filter(|blanks| !blanks.is_empty());
+            self.render.out.extend([blanks.unwrap_or(" "), comment]);
         }
     }
 

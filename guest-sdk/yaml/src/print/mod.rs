@@ -114,6 +114,10 @@ impl Printer<'_> {
             return None;
         }
         let (early, late) = match comment {
+            // It stands between a tag and a value that are both replaced.
+            Some(place) if rewrites && self.has_tag(id) && place.start < raw.start as usize => {
+                (None, None)
+            }
             Some(place)
                 if place.start < raw.end as usize && (raw.kind != Kind::Scalar || rewrites) =>
             {

@@ -106,7 +106,8 @@ impl Writer<'_> {
             self.out.push('\n');
         }
         if self.chance(6) {
-            self.pad(indent);
+            let outdent = if self.chance(3) { self.rng.usize(..=indent) } else { 0 };
+            self.pad(indent - outdent);
             let comment = self.name("# above");
             self.out.extend([&comment, "\n"]);
         }

@@ -8,8 +8,8 @@ use std::fmt::Write;
 use super::paint::{BOLD, Paint};
 use super::repository::Repository;
 use super::{Report, escape};
-use crate::package::secrets::{Mask, masked_lines};
 use crate::package::{FileChange, Text};
+use crate::secrets::{Mask, masked_lines};
 use hunks::Side;
 
 #[derive(Default)]

@@ -7,11 +7,11 @@ use similar::{ChangeTag, TextDiff};
 
 use super::compare::{Difference, compare};
 use super::{History, Question, kind_and_name};
-use crate::package::secrets::{MASK, Secrets};
 use crate::pipeline::{ConfigSource, Edit, Version};
 use crate::report::escape::{clip, terminal};
 use crate::report::paint::{BOLD, DIM, GREEN, Paint, RED};
 use crate::report::{Report, StepNames, StepReport};
+use crate::secrets::{MASK, Secrets};
 
 const CONFIG_WIDTH: usize = 200;
 
