@@ -2,16 +2,18 @@
 
 use std::collections::HashMap;
 
-use crate::align::fingerprint;
+use crate::align::{fingerprint, is_specific};
 use crate::{Document, Kind, Node, NodeId, Provenance};
 
 impl Document {
-    /// Only a collection says enough to be known again, and only if no other is like it.
+    /// Only a collection or a specific scalar says enough to be known again, and only if no other is like it.
     pub(crate) fn rehome(&mut self, removed: &[NodeId], added: &[NodeId]) {
-        let is_telling = |node: &Node<'_>| node.items().len() + node.entries().len() > 0;
+        let is_telling =
+            |node: &Node<'_>| node.items().len() + node.entries().len() > 0 || is_specific(*node);
         let mut homeless = HashMap::new();
         let commented = removed.iter().filter(|id| {
-            !added.is_empty() && self.subtree(**id).any(|id| self.may_have_comments(id))
+            let mut nodes = self.subtree(**id).chain([self.former_entry(**id)]);
+            !added.is_empty() && nodes.any(|id| self.may_have_comments(id))
         });
         for node in commented.flat_map(|id| self.node(*id).descendants()).filter(is_telling) {
             homeless
@@ -25,9 +27,9 @@ impl Document {
             let former = is_telling(&node).then(|| homeless.remove(&fingerprint(node))).flatten();
             match former.flatten().filter(|former| self.node(*former) == node) {
                 Some(former) => self.take_comments(id, former),
-                None => pending.extend(
-                    self.children(id).iter().filter(|id| self.raw(**id).kind != Kind::Scalar),
-                ),
+                None => {
+                    pending.extend(self.children(id).iter().rev().step_by(self.raw(id).stride()))
+                }
             }
         }
     }
@@ -43,7 +45,10 @@ impl Document {
         let mut copy = Self::from_node(self.node(former));
         copy.root_mut().update(self.node(id), Provenance::Unrelated);
         self.replace(id, |document| document.fill_from_node(id, copy.root()));
-        self.write_comment(id, copy.comment(copy.root));
+        let comment =
+            [self.comment(id), self.comment(former)].into_iter().find(|own| !own.is_empty());
+        let comment = comment.unwrap_or_default().to_owned();
+        self.write_comment(id, &comment);
         let head = self.head_comment(self.former_entry(former)).into_owned();
         if !head.is_empty() && self.head_comment(self.entry_of(id)).is_empty() {
             self.write_head_comment(self.entry_of(id), &head);

@@ -76,10 +76,7 @@ impl Update<'_> {
             return self.value(id, new);
         }
         // On the wrong item, a marker would make the next run overwrite this value.
-        if self.is_guessing
-            && comment::is_marker(self.document.comment(id))
-            && !self.is_same(self.document.node(id), new)
-        {
+        if self.is_guessing && comment::is_marker(self.document.comment(id)) {
             self.document.write_comment(id, new.document.comment(new.id));
         }
         self.value(id, new);

@@ -68,6 +68,20 @@ fn a_marker_is_never_guessed() {
     check("- 1 # why\n", "[2, 3]", &ANY, "- 2 # why\n- 3\n");
     let text = "- name: debug\n  port: 5005 # kpt-set: ${a}\n";
     check(text, "[{name: metrics, port: 9090}]", &ANY, "- name: metrics\n  port: 9090\n");
+    let text = "- name: DEBUG\n  value: 'true' # kpt-set: ${a}\n";
+    let new = "- name: VERIFY\n  value: 'true'\n";
+    check(text, new, &ANY, new);
+    check("- --level=1 # kpt-set: --level=${a}\n", "[--tls]", &ANY, "- --tls\n");
+}
+
+#[test]
+fn a_renamed_item_or_key_keeps_its_markers() {
+    let text = "- name: web\n  image: shop:1.2 # kpt-set: ${a}\n";
+    check(text, "[{name: app, image: 'shop:1.2'}]", &ANY, &text.replace("web", "app"));
+    let text = "- name: PORT\n  value: a # kpt-set: ${a}\n";
+    check(text, "[{name: DB_PORT, value: a}]", &ANY, &text.replace("PORT", "DB_PORT"));
+    let text = "k: 1\n# why\nold: db.example # kpt-set: ${a}\n";
+    check(text, "{k: 1, new: db.example}", &ANY, &text.replace("old", "new"));
 }
 
 #[test]

@@ -44,17 +44,27 @@ pub(crate) fn fingerprint(node: Node<'_>) -> u64 {
     }
 }
 
-/// An item's merge key with its value, or the name in a scalar such as `--level=2`.
+/// An item's merge key with its value, or the name in a scalar such as `--level=2` or `--tls`.
 pub(super) fn identity(item: Node<'_>) -> Option<(&str, &str)> {
     match item.text() {
-        Some(text) => text.split_once('=').map(|(name, _)| ("=", name)),
+        Some(text) => match text.split_once('=') {
+            Some((name, _)) => Some(("=", name)),
+            None => text.starts_with("--").then_some(("=", text)),
+        },
         None => MERGE_KEYS.iter().find_map(|key| Some((*key, item.get(key)?.text()?))),
     }
 }
 
-/// Whether two items have one merge key, with different values.
-pub(super) fn are_rivals(a: Node<'_>, b: Node<'_>) -> bool {
-    identity(a).zip(identity(b)).is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1)
+/// The values of a merge key that two items have, if those differ.
+pub(super) fn rival_keys<'a>(old: Node<'a>, new: Node<'a>) -> Option<[&'a str; 2]> {
+    let (key, ours) = identity(old)?;
+    let theirs = identity(new).or(new.text().map(|text| ("=", text)));
+    theirs.filter(|theirs| theirs.0 == key && theirs.1 != ours).map(|theirs| [ours, theirs.1])
+}
+
+/// Whether a value is unlikely to stand in two places by chance, as an image or an address is.
+pub(crate) fn is_specific(node: Node<'_>) -> bool {
+    node.as_str().is_some_and(|text| text.len() >= 6 && text.contains(|c: char| !c.is_alphabetic()))
 }
 
 /// The comments in and above an item.
@@ -92,11 +102,11 @@ impl Comments {
     }
 }
 
-/// Each scalar in an item, with the keys that lead to it.
-pub(super) fn leaves(item: Node<'_>) -> HashSet<u64> {
+/// Each scalar in an item, with the keys that lead to it, and whether it is specific.
+pub(super) fn leaves(item: Node<'_>) -> HashSet<(u64, bool)> {
     let (mut found, mut pending) = (HashSet::new(), vec![(0, item)]);
     while let Some((path, node)) = pending.pop() {
-        found.extend(node.text().map(|_| hash((path, fingerprint(node)))));
+        found.extend(node.text().map(|_| (hash((path, fingerprint(node))), is_specific(node))));
         pending.extend(node.entries().map(|(key, value)| (hash((path, key)), value)));
         pending.extend(node.items().map(|item| (path, item)));
     }

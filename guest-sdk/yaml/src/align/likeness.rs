@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::evidence::{Comments, are_rivals, hash, leaves};
+use super::evidence::{Comments, hash, leaves, rival_keys};
 use super::pairs::{NEW, OLD, Pairs, Spot};
 use crate::{Node, Provenance};
 
@@ -21,7 +21,7 @@ struct Link {
 
 struct Lists<'a> {
     items: [&'a [Node<'a>]; 2],
-    leaves: [Vec<HashSet<u64>>; 2],
+    leaves: [Vec<HashSet<(u64, bool)>>; 2],
     provenance: Provenance,
 }
 
@@ -32,7 +32,17 @@ struct Resemblance {
     keeps_half: bool,
     /// The old one has a single value, which any edit changes.
     is_single: bool,
+    /// Their merge keys differ, with no sign of a rename.
     are_rivals: bool,
+    /// Their merge keys differ, whatever the signs.
+    keys_differ: bool,
+}
+
+impl Resemblance {
+    /// Whether an item that stands just where the old one stood is surely that one.
+    fn is_edit_in_place(&self) -> bool {
+        (self.keeps_half || self.is_single) && !self.are_rivals
+    }
 }
 
 pub(super) fn pair<'a>(
@@ -51,27 +61,31 @@ impl Lists<'_> {
     fn compare(&self, old: usize, new: usize) -> Resemblance {
         let (ours, theirs) = (&self.leaves[OLD][old], &self.leaves[NEW][new]);
         let shared = ours.intersection(theirs).count();
+        let keys = rival_keys(self.items[OLD][old], self.items[NEW][new]);
+        let is_number = |text: &str| text.parse::<u16>().is_ok();
+        let is_renamed = |[before, after]: [&str; 2]| {
+            // A function that was given the item more likely changed a port than replaced it all.
+            let is_port = self.provenance == Provenance::Reserialised && is_number(before);
+            self.items[OLD][old].is_mapping()
+                && (ours.len() == 1
+                    || is_port
+                    || (before.len() > 2 && !is_number(before) && after.contains(before))
+                    || ours.intersection(theirs).any(|leaf| leaf.1))
+        };
         Resemblance {
             is_contained: shared > 0 && shared == ours.len().min(theirs.len()),
             keeps_half: 2 * shared >= ours.len(),
             is_single: ours.len() <= 1,
-            are_rivals: are_rivals(self.items[OLD][old], self.items[NEW][new]),
+            are_rivals: keys.is_some_and(|keys| !is_renamed(keys)),
+            keys_differ: keys.is_some(),
         }
-    }
-
-    /// Whether an item that stands just where the old one stood is surely that one.
-    fn is_edit_in_place(&self, old: usize, like: &Resemblance) -> bool {
-        // A function that was given the item more likely changed its key than replaced it.
-        let may_be_renamed = self.items[OLD][old].is_mapping()
-            && (like.is_single || self.provenance == Provenance::Reserialised);
-        (like.keeps_half || like.is_single) && (!like.are_rivals || may_be_renamed)
     }
 
     fn links(&self, pairs: &Pairs) -> BTreeMap<[usize; 2], Link> {
         let mut holders: HashMap<(u64, usize), [Vec<usize>; 2]> = HashMap::new();
         for side in [OLD, NEW] {
             for (at, item) in self.items[side].iter().enumerate() {
-                let values = self.leaves[side][at].iter().map(|leaf| (*leaf, VALUE_WEIGHT));
+                let values = self.leaves[side][at].iter().map(|leaf| (leaf.0, VALUE_WEIGHT));
                 for feature in values.chain(item.entries().map(|(key, _)| (hash(key), 1))) {
                     holders.entry(feature).or_default()[side].push(at);
                 }
@@ -116,12 +130,13 @@ impl Lists<'_> {
                 continue;
             }
             let (like, from, to) = (self.compare(old, new), spots[OLD][old], spots[NEW][new]);
-            let is_named = is_telling && !like.are_rivals;
-            let signs = [is_telling, like.keeps_half, !like.are_rivals, from.gap == to.gap];
+            let is_named = is_telling && !like.keys_differ;
+            let signs = [is_telling, like.keeps_half, !like.keys_differ, from.gap == to.gap];
             let is_sure = like.is_contained
                 || (is_named && like.keeps_half)
-                || (from == to && self.is_edit_in_place(old, &like));
-            if is_sure || is_named || signs.into_iter().filter(|sign| *sign).count() >= 3 {
+                || (from == to && like.is_edit_in_place());
+            let is_likely = !like.are_rivals && signs.into_iter().filter(|sign| *sign).count() >= 3;
+            if is_sure || is_named || is_likely {
                 pairs.join(old, new, !is_sure);
             }
         }
@@ -136,12 +151,14 @@ impl Lists<'_> {
         for new in pairs.free(NEW).collect::<Vec<_>>() {
             let Some(&old) = olds.get(&place(spots[NEW][new])) else { continue };
             let (like, from, to) = (self.compare(old, new), spots[OLD][old], spots[NEW][new]);
-            let is_sure = from == to && self.is_edit_in_place(old, &like);
+            let is_sure = from == to && like.is_edit_in_place();
             let is_likely = match self.provenance {
                 // It would have kept the comments, and those are paired already.
                 Provenance::Edited => is_sure && old_comments[old].on_own_lines.is_empty(),
-                Provenance::Reserialised if from == to => true,
-                _ => is_sure || (from.after <= to.after && !like.are_rivals),
+                Provenance::Reserialised if from == to => {
+                    is_sure || like.keeps_half || !like.are_rivals
+                }
+                _ => is_sure || (from.after <= to.after && !like.keys_differ),
             };
             if is_likely || old_comments[old].is_empty() {
                 pairs.join(old, new, !is_sure);

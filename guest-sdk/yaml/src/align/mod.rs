@@ -9,8 +9,8 @@ mod pairs;
 
 use std::sync::Arc;
 
-pub(crate) use evidence::fingerprint;
 use evidence::{Comments, hash, identity};
+pub(crate) use evidence::{fingerprint, is_specific};
 pub(crate) use pairs::longest_run;
 use pairs::{NEW, OLD, Pairs};
 
