@@ -190,7 +190,7 @@ impl<'a> Job<'a> {
         };
         report.items = progress.state.items;
         secrets.append(progress.state.secrets);
-        report.secrets = secrets.spellings(&report.items);
+        report.secrets = secrets.spellings();
         locate_findings(report, &sources);
         delivered
     }

@@ -1,7 +1,12 @@
 //! Takes the secrets out of everything in a report that is not data.
 
+use std::collections::HashSet;
+
+use krmwasm_model::Identity;
+
 use super::{PlacedFinding, Report};
 use crate::error::Error;
+use crate::package::Item;
 use crate::secrets::{MASK, Mask};
 
 /// Is given each text, and returns what to show instead, if anything.
@@ -19,6 +24,12 @@ impl Report {
         });
         let mask = Mask::for_messages(&self.secrets, &messages);
         self.censor(&mut |text| mask.hidden(text));
+        // A user or database is often named as a resource is, and a diff must be able to show that.
+        let names = self.items.iter().map(Item::root).flat_map(|root| {
+            [Identity::name_of(root), root.text_at(["metadata", "namespace"]).unwrap_or_default()]
+        });
+        let names: HashSet<&str> = names.collect();
+        self.secrets.retain(|text| !names.contains(&**text));
     }
 
     fn censor(&mut self, censor: Censor<'_>) {
@@ -44,7 +55,13 @@ fn in_error(error: &mut Error, censor: Censor<'_>) {
 
 fn in_finding(PlacedFinding { finding, source_line, .. }: &mut PlacedFinding, censor: Censor<'_>) {
     in_text(&mut finding.message, censor);
-    finding.tags.values_mut().for_each(|value| in_text(value, censor));
+    if !finding.is_summary() || finding.tags.len() > 1 {
+        for (mut key, mut value) in std::mem::take(&mut finding.tags) {
+            in_text(&mut key, censor);
+            in_text(&mut value, censor);
+            finding.tags.insert(key, value);
+        }
+    }
     source_line.take_if(|line| censor(line).is_some());
     if let Some(field) = &mut finding.field {
         in_text(&mut field.path, censor);

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use krmwasm_model::Identity;
 use krmwasm_yaml::{Document, Node};
 use rayon::prelude::*;
 
@@ -72,15 +71,8 @@ impl Known {
         self.extend(other.0);
     }
 
-    /// The texts to hide. A user name or database that is also a resource's name is no secret.
-    pub fn spellings(&self, items: &[Item]) -> Vec<String> {
-        let names = |item| {
-            let root = Item::root(item);
-            [Identity::name_of(root), root.text_at(["metadata", "namespace"]).unwrap_or_default()]
-        };
-        let public: HashSet<&str> =
-            items.iter().filter(|_| !self.0.is_empty()).flat_map(names).collect();
-        let spellings = self.0.iter().flat_map(|value| super::mask::spellings(value));
-        spellings.filter(|text| !public.contains(&**text)).collect()
+    /// The texts to hide.
+    pub fn spellings(&self) -> Vec<String> {
+        self.0.iter().flat_map(|value| super::mask::spellings(value)).collect()
     }
 }

@@ -25,6 +25,44 @@ pub(super) fn spellings(value: &str) -> Vec<String> {
     plain.into_iter().flatten().filter(|text| !is_word(text)).flat_map(forms).collect()
 }
 
+/// The lines of a value, and what may be a password within a config file or URL that it holds.
+fn parts(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().map(str::trim);
+    let assigned = lines.clone().filter_map(|line| line.split_once(['=', ':']));
+    let assigned = assigned.map(|(_, rest)| rest.trim().trim_matches(['"', '\'', ',']));
+    let in_json = text
+        .split("\":")
+        .skip(1)
+        .filter_map(|rest| rest.trim().strip_prefix('"')?.split('"').next());
+    let in_urls = text
+        .split("://")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('@')?.0.split_once(':')?.1));
+    let inner = assigned.chain(in_json).filter(|value| value.len() >= TELLING).chain(in_urls);
+    lines.chain(inner).filter(move |part| part.len() < text.len())
+}
+
+/// As the usual JSON writers quote it, once and twice.
+fn escapes(text: &str) -> Vec<String> {
+    let is_plain = |c: char| c.is_ascii() && !c.is_ascii_control() && !"\"\\<>&".contains(c);
+    let quoted = |text: &str| {
+        let quoted = json!(text).to_string();
+        quoted[1..quoted.len() - 1].to_owned()
+    };
+    let numbered = |text: &str, wanted: fn(char) -> bool| -> String {
+        let number = |c: char| {
+            c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
+        };
+        text.chars().map(|c| if wanted(c) { number(c) } else { String::from(c) }).collect()
+    };
+    if text.chars().all(is_plain) {
+        return Vec::new();
+    }
+    let once = quoted(text);
+    let forms = [numbered(&once, |c| "<>&".contains(c)), numbered(&once, |c| !c.is_ascii()), once];
+    forms.into_iter().flat_map(|form| [quoted(&form), form]).collect()
+}
+
 fn pieces(text: &str, longest: usize) -> impl Iterator<Item = &[u8]> {
     let last = &text.as_bytes()[text.len().saturating_sub(longest)..];
     text.as_bytes().chunks_exact(longest).chain([last]).filter(|piece| piece.len() >= SHORTEST)
@@ -45,14 +83,12 @@ impl Mask {
         let starts: HashSet<&[u8]> = messages.as_bytes().windows(SHORTEST).collect();
         let mut mask = Self::default();
         for text in spellings {
-            let lines = text.lines().map(str::trim);
-            let assigned = lines.clone().filter_map(|line| line.split_once(['=', ':']));
-            let assigned = assigned.map(|(_, rest)| rest.trim().trim_matches(['"', '\'', ',']));
-            let escaped = text.contains(['\\', '"', '\n']).then(|| json!(text).to_string());
-            let escaped = escaped.iter().map(|quoted| &quoted[1..quoted.len() - 1]);
-            for part in lines.chain(assigned.filter(|value| value.len() >= TELLING)).chain(escaped)
-            {
-                mask.add(pieces(part, 12).filter(|piece| starts.contains(&piece[..SHORTEST])));
+            for part in parts(text).chain([&**text]) {
+                let mut add = |text: &str| {
+                    mask.add(pieces(text, 12).filter(|piece| starts.contains(&piece[..SHORTEST])));
+                };
+                add(part);
+                escapes(part).iter().for_each(|escaped| add(escaped));
             }
         }
         mask
@@ -119,6 +155,10 @@ mod tests {
             ("aHVudGVyMg==", "got \"hunter2\"", "got \"***\""),
             ("pass=hunter2", "hunter2", "***"),
             ("a\"b\\c", r#"got "a\"b\\c""#, "got \"***\""),
+            ("p&ss<w>é9", r"p\u0026ss\u003cw\u003eé9", "***"),
+            ("Xk9\"é", r#"Xk9\\\"\\u00e9"#, "***"),
+            (r#"{"user":"app","password":"Hunter22xyz"}"#, "`Hunter22xyz`", "`***`"),
+            ("db://app:s3same@host/shop", "for s3same", "for ***"),
             ("first line\nsecond line\n", "at second line", "at ***"),
             ("user: root\ntoken: \"t0ps3cret\"\n", "t0ps3cret", "***"),
             ("0123456789abcdefghijklmnopqrstuvwxyz", "0123456789abcdefghijklmn...", "***..."),

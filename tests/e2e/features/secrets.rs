@@ -92,7 +92,7 @@ fn a_script_cannot_show_a_value_by_accident() {
             "int(v)",
             "fail(s)",
             "print(v)\nfail()",
-            "ctx.resource_list['results'] = [{'severity': 'error', 'message': v, 'tags': {'v': v}}]",
+            "ctx.resource_list['results'] = [{'severity': 'error', 'message': v, 'tags': {v: v}}]",
         ] {
             let script = format!(
                 "load('encoding/base64.star', 'base64')\ns = items[-1]\nv = {value}\n{action}"
