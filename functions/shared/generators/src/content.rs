@@ -53,6 +53,11 @@ impl Content {
             || self.maps().chain(other.maps()).all(Map::is_empty)
     }
 
+    /// Whether it has every key that `other` has.
+    pub fn covers(&self, other: &Self) -> bool {
+        other.maps().flat_map(Map::keys).all(|key| self.maps().any(|own| own.contains_key(key)))
+    }
+
     /// A hash of the JSON that Go writes: keys sorted, and HTML and line separators escaped.
     pub fn hash(&self) -> String {
         let mut hashed = BTreeMap::from(

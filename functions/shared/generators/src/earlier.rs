@@ -98,7 +98,7 @@ fn carried_away<'a>(
         .collect();
     candidates.retain(|one| {
         let is_claimed = |namespace| siblings.contains(&(&one.stem, namespace));
-        let is_made = one.stem == output.base_name || one.has_true_hash() || one.is_up_to_date();
+        let is_made = one.is_plain_forerunner() || one.has_true_hash() || one.is_up_to_date();
         one.resembles
             && is_made
             && output.namespace.is_none_or(|own| one.item.namespace() == Some(own))

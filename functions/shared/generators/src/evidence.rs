@@ -81,6 +81,12 @@ impl<'a> Candidate<'a> {
         self.name.hash.is_some_and(|hash| self.output.content.held_by(self.item).hash() == hash)
     }
 
+    /// Whether it has the config's name, and no key that an update would remove.
+    pub fn is_plain_forerunner(&self) -> bool {
+        let content = &self.output.content;
+        self.stem == self.output.base_name && content.covers(&content.held_by(self.item))
+    }
+
     pub fn is_up_to_date(&self) -> bool {
         self.output.content.held_by(self.item).fields == self.output.content.fields
     }

@@ -97,11 +97,13 @@ fn it_is_updated_where_it_stands() {
           GONE: x
         binaryData: {logo: /w==}
     "};
-    let test = generator("app", false).file("all.yaml", before);
-    let run = test.file("pod.yaml", &pod("p, namespace: shop", "app")).run();
-    assert_eq!(run.paths(), ["all.yaml", "pod.yaml"]);
-    let after = before.replace("old # stays\n  GONE: x\nbinaryData: {logo: /w==}", "new # stays");
-    assert_eq!(run.file("all.yaml"), after);
+    let without_others = before.replace("\n  GONE: x\nbinaryData: {logo: /w==}", "");
+    for (file, before) in [("configmap_app.yaml", before), ("all.yaml", &without_others)] {
+        let test = generator("app", false).file(file, before);
+        let run = test.file("pod.yaml", &pod("p, namespace: shop", "app")).run();
+        assert_eq!(run.paths(), [file, "pod.yaml"]);
+        assert_eq!(run.file(file), without_others.replace("old", "new"));
+    }
 }
 
 #[test]
@@ -154,6 +156,14 @@ fn a_stranger_and_its_users_are_left_alone() {
             assert!(run.bytes(&format!("configmap_{own}.yaml")).is_some(), "{name}");
         }
     }
+}
+
+#[test]
+fn a_shared_key_and_namespace_do_not_make_a_stranger_its_own() {
+    let text = map("app, namespace: other", "A: mine, B: too")
+        + "---\n"
+        + &pod("p, namespace: other", "app");
+    assert_eq!(generator("app", false).file("legacy.yaml", &text).run().file("legacy.yaml"), text);
 }
 
 #[test]
