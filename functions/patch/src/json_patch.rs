@@ -1,7 +1,7 @@
 //! JSON patch (RFC 6902). As in kustomize, a negative index counts from the end.
 
 use krmwasm_sdk::prelude::*;
-use krmwasm_sdk::yaml::{Document, MAX_DEPTH, Path, Segment};
+use krmwasm_sdk::yaml::{Document, MAX_DEPTH, Path, Provenance, Segment};
 
 use crate::directive;
 use crate::fault::{Fault, Outcome};
@@ -21,14 +21,12 @@ pub fn apply(operation: Node<'_>, resource: &mut Resource, rules: &Rules<'_>) ->
         "add" => path.put(resource, data(field("value")?)?, true, rules),
         "replace" => path.put(resource, data(field("value")?)?, false, rules),
         "remove" => path.remove(resource),
-        name @ ("copy" | "move") => {
+        "copy" => {
             let from = Pointer::of(field("from")?)?;
             let value = from.read(resource)?.ok_or_else(|| from.missing())?;
-            if name == "move" {
-                from.remove(resource)?;
-            }
             path.put(resource, value.root(), true, rules)
         }
+        "move" => Pointer::of(field("from")?)?.move_to(&path, resource, rules),
         "test" if path.read(resource)?.unwrap_or_default().root() == field("value")? => Ok(()),
         "test" => Err(Fault::at(operation, format_args!("the test of {} fails", path.text))),
         _ => Err(Fault::at(op, "`op` must be add, remove, replace, move, copy or test")),
@@ -87,6 +85,21 @@ impl<'a> Pointer<'a> {
         let untracked =
             "/metadata/annotations".starts_with(self.text).then(|| resource.untracked());
         Ok(untracked.as_ref().unwrap_or(resource).root().at(&path).map(Document::from_node))
+    }
+
+    /// Worked out on a copy, so that an item which only changes its place in a list keeps its bytes.
+    fn move_to(&self, target: &Self, resource: &mut Resource, rules: &Rules<'_>) -> Outcome {
+        let value = self.read(resource)?.ok_or_else(|| self.missing())?;
+        let source = resource.root().at(&self.resolve(resource.root(), false)?);
+        let (comment, mut moved) = (source.and_then(Node::head_comment), resource.clone());
+        self.remove(&mut moved)?;
+        let place = target.resolve(moved.root(), true)?;
+        target.put(&mut moved, value.root(), true, rules)?;
+        if let Some(mut node) = moved.root_mut().at(&place).filter(|_| comment.is_some()) {
+            node.set_head_comment(comment.as_deref());
+        }
+        resource.root_mut().update(moved.root(), Provenance::Unrelated);
+        Ok(())
     }
 
     /// As in kustomize, a key that is to be replaced need not exist.

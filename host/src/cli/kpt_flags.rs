@@ -2,8 +2,27 @@
 
 use std::ffi::OsString;
 
-const SWITCHES: [&str; 2] = ["--truncate-output", "--stack-trace"];
-const WITH_VALUES: [&str; 3] = ["--v", "--kubeconfig", "--log-flush-frequency"];
+const SWITCHES: [&str; 8] = [
+    "--truncate-output",
+    "--stack-trace",
+    "--add_dir_header",
+    "--alsologtostderr",
+    "--logtostderr",
+    "--one_output",
+    "--skip_headers",
+    "--skip_log_headers",
+];
+const WITH_VALUES: [&str; 9] = [
+    "--v",
+    "--kubeconfig",
+    "--log-flush-frequency",
+    "--log_backtrace_at",
+    "--log_dir",
+    "--log_file",
+    "--log_file_max_size",
+    "--stderrthreshold",
+    "--vmodule",
+];
 
 /// The arguments of an `fn` command without those flags. Any other command's stay as they are.
 pub fn without_global_flags(args: Vec<OsString>) -> Vec<OsString> {

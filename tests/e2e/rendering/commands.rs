@@ -180,6 +180,7 @@ fn kpts_global_flags_may_stand_anywhere() {
     let plain = package.run(&["fn", "source"]).succeeds().stdout;
     for line in [
         "-v 2 fn source",
+        "--logtostderr --stderrthreshold 1 fn source",
         "--v=4 --truncate-output=false fn source",
         "fn --log-flush-frequency 1s source -v2 --offline",
         "fn source . --kubeconfig absent -v=1 --stack-trace",

@@ -50,6 +50,28 @@ fn an_item_that_a_script_moves_to_another_list_keeps_its_comments() {
 }
 
 #[test]
+fn what_a_json_patch_moves_keeps_its_comments() {
+    let (item, key) = ("# about b\n- name:  b\n  # off: 1\n", "# about k\nk: 1 # one\n");
+    let moves = "[{op: move, from: /l/1, path: /l/0}, {op: move, from: /k, path: /m}]";
+    let package = Package::new().with("w.yaml", widget(&format!("l:\n- name: a\n{item}{key}")));
+    let args = ["run", "-i", "patch", "--", "target={kind: Widget}", &format!("patch={moves}")];
+    package.run(&args).succeeds();
+    assert_eq!(
+        package.read("w.yaml"),
+        widget(&format!("l:\n{item}- name: a\n{}", key.replace("k:", "m:")))
+    );
+}
+
+#[test]
+fn a_resource_that_is_rebuilt_in_another_group_stays_where_it_is() {
+    let text = widget("depth: 5 # metres\n");
+    let rebuild = "items[-1] = {'apiVersion': 'new.test/v1', 'kind': 'Widget', 'metadata': {'name': 'w'}, 'depth': 5}";
+    let package = scripted(rebuild).with("w.yaml", &text);
+    package.run(&["run"]).succeeds();
+    assert_eq!(package.read("w.yaml"), text.replace("example.test", "new.test"));
+}
+
+#[test]
 fn a_rebuilt_resource_keeps_its_comments() {
     script_makes(
         "items[-1] = {'apiVersion': w['apiVersion'], 'kind': 'Widget', 'metadata': {'name': 'w'}, 'depth': 6}",

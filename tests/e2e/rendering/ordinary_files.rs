@@ -42,6 +42,18 @@ fn the_items_of_a_list_are_edited_where_they_stand() {
 }
 
 #[test]
+fn an_item_takes_its_type_from_its_list() {
+    let text = "apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata:\n    name: a\n";
+    let package = Package::new().with("l.yaml", text);
+    package
+        .run(&["run", "--match-kind", "ConfigMap", "-i", "set-namespace", "--", "namespace=z"])
+        .succeeds();
+    assert_eq!(package.read("l.yaml"), format!("{text}    namespace: z\n"));
+    let untyped = Package::new().with("l.yaml", text.replace("ConfigMapList", "List"));
+    untyped.refuses(LABEL, &["l.yaml:4:3", "apiVersion"]);
+}
+
+#[test]
 fn an_item_can_leave_its_list() {
     let text = LIST.replace("&shared ", "").replace("*shared", "{}");
     let script = "items[2]['metadata']['annotations']['config.kubernetes.io/path'] = 'b.yaml'";

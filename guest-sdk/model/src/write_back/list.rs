@@ -26,6 +26,16 @@ pub fn resources_in(root: Node<'_>) -> Vec<Node<'_>> {
     }
 }
 
+/// What a member leaves to its typed list, as the API server's do.
+fn implied(member: Node<'_>) -> impl Iterator<Item = (&'static str, &str)> {
+    let list = member.parent().and_then(Node::parent);
+    let kind = list.and_then(|list| list.text_at(["kind"])?.strip_suffix("List"));
+    let kind = kind.filter(|kind| !kind.is_empty());
+    let version = kind.and_then(|_| list?.text_at(["apiVersion"]));
+    let fields = [("apiVersion", version), ("kind", kind)].into_iter();
+    fields.filter_map(move |(key, value)| Some((key, value.filter(|_| member.get(key).is_none())?)))
+}
+
 #[derive(Clone)]
 pub(super) struct List {
     /// With its aliases written out, so that each member is one place.
@@ -46,6 +56,18 @@ impl List {
         self.members.iter().map(|id| self.document.node(*id))
     }
 
+    /// Each member as a resource of its own.
+    pub fn resources(&self) -> impl Iterator<Item = Document> {
+        self.members().map(|member| {
+            let mut resource = Document::excerpt(member);
+            for (key, value) in implied(member) {
+                // It fails only for a member that is no mapping, which is refused anyway.
+                let _ = resource.root_mut().set_at([key], value);
+            }
+            resource
+        })
+    }
+
     /// The member that is at `index` in its file.
     pub fn member(&self, index: usize) -> Option<Node<'_>> {
         Some(self.document.node(*self.members.get(index.checked_sub(self.first)?)?))
@@ -59,6 +81,11 @@ impl List {
             if let Some(member) = former.and_then(|index| self.member(index)) {
                 let mut node = document.node_mut(member.id());
                 node.update(resource.root(), Provenance::Edited);
+                for (key, value) in implied(member) {
+                    if resource.root().text_at([key]) == Some(value) {
+                        node.remove(key);
+                    }
+                }
                 // The comment after a dash is no part of the resource.
                 node.set_comment(resource.root().comment().or(member.comment()));
                 gone.remove(&member.id());

@@ -251,13 +251,21 @@ fn claim(
     for arrival in arrivals.iter_mut() {
         give(arrival, arrival.like, positions);
     }
-    let mut by_name = None;
-    for arrival in arrivals.iter_mut().filter(|new| new.like.is_none() && new.origin.is_none()) {
-        let by_name: &HashMap<_, _> = by_name.get_or_insert_with(|| {
-            let unclaimed = sent.iter().rev().filter(|at| positions[**at].is_none());
-            unclaimed.map(|at| (Identity::of(items[*at].root()), *at)).collect()
-        });
-        give(arrival, by_name.get(&Identity::of(arrival.document.root())).copied(), positions);
+    // The second time without the group, which changes when a kind is upgraded.
+    for skipped in [0, 1] {
+        let name = |root: yaml::Node<'_>| twins::digest(&Identity::parts(root)[skipped..]);
+        let is_lost = |new: &&mut Arrival| {
+            new.like.is_none() && new.origin.is_none() && new.original.is_none()
+        };
+        let mut by_name = None;
+        for arrival in arrivals.iter_mut().filter(is_lost) {
+            let by_name: &HashMap<_, _> = by_name.get_or_insert_with(|| {
+                let unclaimed = sent.iter().rev().filter(|at| positions[**at].is_none());
+                unclaimed.map(|at| (name(items[*at].root()), *at)).collect()
+            });
+            let found = by_name.get(&name(arrival.document.root())).copied();
+            give(arrival, found, positions);
+        }
     }
 }
 

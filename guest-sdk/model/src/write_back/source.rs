@@ -57,23 +57,20 @@ impl SourceFile {
             file.warnings.extend(document.keys_before_their_merge().into_iter().map(ambiguity));
             let root = document.root();
             let opens = is_list(root) && !is_config && !Resource::marks_local_config(root);
-            let members = match opens {
-                true => resources_in(root),
-                false
-                    if root.is_null() || (is_list(root) && Identity::name_of(root).is_empty()) =>
-                {
-                    Vec::new()
-                }
-                false => vec![root],
+            let is_empty = match opens {
+                true => resources_in(root).is_empty(),
+                false => root.is_null() || (is_list(root) && Identity::name_of(root).is_empty()),
             };
-            if let Some((node, defect)) = members.iter().copied().find_map(Resource::defect) {
-                return Err((node.position(), defect));
-            } else if members.is_empty() {
+            if is_empty {
                 file.empty_documents.push((resources.len(), document));
             } else if opens {
                 let list = file.lists.push_mut(List::new(document, resources.len()));
-                resources.extend(list.members().map(Document::excerpt));
+                for (member, resource) in list.members().zip(list.resources()) {
+                    check(&resource).map_err(|(_, defect)| (member.position(), defect))?;
+                    resources.push(resource);
+                }
             } else {
+                check(&document)?;
                 resources.push(document);
             }
         }
@@ -186,6 +183,11 @@ impl SourceFile {
         }
         text
     }
+}
+
+fn check(document: &Document) -> Result<(), Remark> {
+    Resource::defect(document.root())
+        .map_or(Ok(()), |(node, defect)| Err((node.position(), defect)))
 }
 
 fn ambiguity(value: Node<'_>) -> Remark {
