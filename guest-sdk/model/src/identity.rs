@@ -24,14 +24,24 @@ impl Identity {
 
     /// The `name` of [`Identity::of`].
     pub fn name_of(root: Node<'_>) -> &str {
-        let text = |key| root.text_at(["metadata", key]).filter(|text| !text.is_empty());
-        text("name").or_else(|| text("generateName")).unwrap_or_default()
+        name_in(root.get("metadata"))
     }
 
     pub(crate) fn parts(root: Node<'_>) -> [&str; 4] {
-        let text = |path: &[&str]| root.text_at(path).unwrap_or_default();
-        let (group, kind) = (group_of(text(&["apiVersion"])), text(&["kind"]));
-        [group, kind, text(&["metadata", "namespace"]), Self::name_of(root)]
+        let (top, metadata) = (Some(root), root.get("metadata"));
+        let group = group_of(text(top, "apiVersion"));
+        [group, text(top, "kind"), text(metadata, "namespace"), name_in(metadata)]
+    }
+}
+
+fn text<'a>(mapping: Option<Node<'a>>, key: &str) -> &'a str {
+    mapping.and_then(|mapping| mapping.text_at([key])).unwrap_or_default()
+}
+
+pub(crate) fn name_in(metadata: Option<Node<'_>>) -> &str {
+    match text(metadata, "name") {
+        "" => text(metadata, "generateName"),
+        name => name,
     }
 }
 

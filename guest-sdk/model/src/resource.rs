@@ -256,7 +256,7 @@ impl Resource {
             let key = node.key().unwrap_or_default();
             return Some((node, format!("`{key}` must be a mapping, not {}", node.type_name())));
         }
-        if !Identity::name_of(root).is_empty() {
+        if !crate::identity::name_in(metadata).is_empty() {
             return None;
         } else if root.get("items").is_some() {
             let advice =

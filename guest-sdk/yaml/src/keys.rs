@@ -29,6 +29,7 @@ impl Document {
     }
 
     #[cold]
+    #[inline(never)]
     fn key_index(&self, mapping: NodeId) -> Option<&HashMap<Box<str>, NodeId>> {
         let own = self.children(mapping).chunks_exact(2).filter(|e| !self.is_merge_key(e[0]));
         let pair = |entry: &[NodeId]| {

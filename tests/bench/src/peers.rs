@@ -121,6 +121,8 @@ fn go_rows(bench: &Bench) -> Result<()> {
     let mut files = standard(1000, &step("./function.wasm"));
     files.push(file("function.wasm", std::fs::read(&wasm)?));
     let ours = bench.case(files, KRMWASM, check::stdout(1000, annotated))?;
+    // A slow first run would be the only one.
+    ours.stdout()?;
     row("Go kyaml function on 1,000", "kpt, native", &ours, &kpt)?;
     row("The same, empty cache", "kpt, native", &ours.cold(), &kpt)
 }
