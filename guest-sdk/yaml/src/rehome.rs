@@ -6,7 +6,7 @@ use crate::align::{fingerprint, is_specific};
 use crate::{Document, Kind, Node, NodeId, Provenance};
 
 impl Document {
-    /// Only a collection or a specific scalar says enough to be known again, and only if no other is like it.
+    /// Only a collection or a specific scalar can be known again, and only if it has no twin.
     pub(crate) fn rehome(&mut self, removed: &[NodeId], added: &[NodeId]) {
         let is_telling =
             |node: &Node<'_>| node.items().len() + node.entries().len() > 0 || is_specific(*node);
@@ -34,7 +34,7 @@ impl Document {
         }
     }
 
-    /// The node that started the entry of a value that has been removed. A key comes just before its value.
+    /// The node that started a removed value's entry. A key's id comes just before its value's.
     fn former_entry(&self, id: NodeId) -> NodeId {
         let has_key = self.parent(id).is_some_and(|parent| self.raw(parent).kind == Kind::Mapping);
         NodeId(id.0.saturating_sub(has_key.into()))

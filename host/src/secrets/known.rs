@@ -73,6 +73,6 @@ impl Known {
 
     /// The texts to hide.
     pub fn spellings(&self) -> Vec<String> {
-        self.0.iter().flat_map(|value| super::mask::spellings(value)).collect()
+        self.0.iter().flat_map(|value| super::forms::spellings(value)).collect()
     }
 }

@@ -2,66 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use base64::Engine;
-use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
-use krmwasm_yaml::json;
-
 use super::MASK;
+use super::forms::{escapes, parts};
 
 /// A shorter value would be found in ordinary words.
-const SHORTEST: usize = 4;
+pub(super) const SHORTEST: usize = 4;
 /// A value of this length is hidden also within a word.
-const TELLING: usize = 8;
-
-/// A value as it is, decoded and encoded; and the same for what follows a `KEY=` in it.
-pub(super) fn spellings(value: &str) -> Vec<String> {
-    let packed: String = value.split_ascii_whitespace().collect();
-    let decoded = STANDARD.decode(packed).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-    let assigned = value.split_once('=').map(|(_, rest)| rest.trim().trim_matches(['"', '\'']));
-    let plain = [Some(value), assigned, value.strip_prefix('!'), decoded.as_deref()];
-    let forms = |text: &str| [text.trim().to_owned(), STANDARD_NO_PAD.encode(text)];
-    let is_word =
-        |text: &&str| text.trim().len() < SHORTEST || matches!(*text, "true" | "false" | "null");
-    plain.into_iter().flatten().filter(|text| !is_word(text)).flat_map(forms).collect()
-}
-
-/// The lines of a value, and what may be a password within a config file or URL that it holds.
-fn parts(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.lines().map(str::trim);
-    let assigned = lines.clone().filter_map(|line| line.split_once(['=', ':']));
-    let assigned = assigned.map(|(_, rest)| rest.trim().trim_matches(['"', '\'', ',']));
-    let in_json = text
-        .split("\":")
-        .skip(1)
-        .filter_map(|rest| rest.trim().strip_prefix('"')?.split('"').next());
-    let in_urls = text
-        .split("://")
-        .skip(1)
-        .filter_map(|rest| Some(rest.split_once('@')?.0.split_once(':')?.1));
-    let inner = assigned.chain(in_json).filter(|value| value.len() >= TELLING).chain(in_urls);
-    lines.chain(inner).filter(move |part| part.len() < text.len())
-}
-
-/// As the usual JSON writers quote it, once and twice.
-fn escapes(text: &str) -> Vec<String> {
-    let is_plain = |c: char| c.is_ascii() && !c.is_ascii_control() && !"\"\\<>&".contains(c);
-    let quoted = |text: &str| {
-        let quoted = json!(text).to_string();
-        quoted[1..quoted.len() - 1].to_owned()
-    };
-    let numbered = |text: &str, wanted: fn(char) -> bool| -> String {
-        let number = |c: char| {
-            c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect()
-        };
-        text.chars().map(|c| if wanted(c) { number(c) } else { String::from(c) }).collect()
-    };
-    if text.chars().all(is_plain) {
-        return Vec::new();
-    }
-    let once = quoted(text);
-    let forms = [numbered(&once, |c| "<>&".contains(c)), numbered(&once, |c| !c.is_ascii()), once];
-    forms.into_iter().flat_map(|form| [quoted(&form), form]).collect()
-}
+pub(super) const TELLING: usize = 8;
 
 fn pieces(text: &str, longest: usize) -> impl Iterator<Item = &[u8]> {
     let last = &text.as_bytes()[text.len().saturating_sub(longest)..];
@@ -142,6 +89,7 @@ impl Mask {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::secrets::forms::spellings;
 
     fn hidden(secret: &str, text: &str) -> Option<String> {
         Mask::for_messages(&spellings(secret), text).hidden(text)

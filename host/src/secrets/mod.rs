@@ -1,5 +1,6 @@
 //! Which values are secret, and how to show text without them.
 
+mod forms;
 mod known;
 mod lines;
 mod mask;

@@ -122,7 +122,7 @@ fn go_rows(bench: &Bench) -> Result<()> {
     files.push(file("function.wasm", std::fs::read(&wasm)?));
     let ours = bench.case(files, KRMWASM, check::stdout(1000, annotated))?;
     // A slow first run would be the only one.
-    ours.stdout()?;
+    side_by_side([&ours])?;
     row("Go kyaml function on 1,000", "kpt, native", &ours, &kpt)?;
     row("The same, empty cache", "kpt, native", &ours.cold(), &kpt)
 }

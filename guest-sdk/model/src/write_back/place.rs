@@ -50,7 +50,8 @@ pub trait Places: Sync {
     fn needs_files(&self) -> bool;
 }
 
-/// Where `stamp` puts an item that a step of `viewer` returned, if it names a file. `like` is the item whose id it bears.
+/// Where `stamp` puts an item that a step of `viewer` returned, if it names a file.
+/// `like` is the item whose id it bears.
 pub(super) fn stamped(
     stamp: &Stamp<'_>,
     like: Option<&Item>,
