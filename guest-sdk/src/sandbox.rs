@@ -170,3 +170,8 @@ pub fn version() -> Option<(u32, u32, u32)> {
     let mut numbers = name.rsplit_once(":v")?.1.split('.').map(|number| number.parse().ok());
     Some((numbers.next()??, numbers.next()??, numbers.next()??))
 }
+
+/// Whether a built-in stands in for a tag older than `tag`. The latest is older than none.
+pub fn is_before(tag: (u32, u32, u32)) -> bool {
+    version().is_some_and(|running| running < tag)
+}

@@ -34,7 +34,7 @@ enum NewValue {
 
 /// v0.1 fails where later versions have nothing to do.
 fn insists_on_work() -> bool {
-    sandbox::version().is_some_and(|version| version < (0, 2, 0))
+    sandbox::is_before((0, 2, 0))
 }
 
 impl FromConfig for ApplySetters {

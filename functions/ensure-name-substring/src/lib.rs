@@ -64,7 +64,7 @@ impl FromConfig for EnsureNameSubstring {
 fn keeps_its_name(item: &Resource) -> bool {
     matches!(item.kind(), "CustomResourceDefinition" | "Namespace")
         || item.is("apiregistration.k8s.io", "APIService")
-        || item.is("kpt.dev", "Kptfile") && sandbox::version().is_none_or(|tag| tag >= (0, 2, 0))
+        || item.is("kpt.dev", "Kptfile") && !sandbox::is_before((0, 2, 0))
 }
 
 impl EnsureNameSubstring {

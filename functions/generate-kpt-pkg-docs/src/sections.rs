@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use krmwasm_function_setter_patterns::inventory;
+use krmwasm_sdk::Identity;
 
 use crate::markdown::{inline, line, shell_word, table, url_part};
 use crate::package::{Package, config_paths};
@@ -50,8 +51,7 @@ fn subpackages(package: &Package<'_>) -> Option<String> {
 fn resources(package: &Package<'_>) -> Option<String> {
     let rows = package.resources.iter().map(|(file, item)| {
         let namespace = item.namespace().unwrap_or_default();
-        let stem = item.root().text_at(["metadata", "generateName"]);
-        let name = stem.filter(|_| item.name().is_empty()).unwrap_or(item.name());
+        let name = Identity::name_of(item.root());
         [file, item.api_version(), item.kind(), name, namespace].map(Into::into)
     });
     table(["File", "APIVersion", "Kind", "Name", "Namespace"], rows)

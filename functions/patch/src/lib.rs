@@ -123,7 +123,6 @@ impl Patch {
             && self.patched(result, patch, schemas).is_ok_and(|again| again.root() != result.root())
     }
 
-    /// Works on a copy without aliases, so that an edit shows only where the patch makes it.
     fn patched(&self, item: &Resource, patch: Node<'_>, schemas: &Schemas) -> Outcome<Resource> {
         let mut copy = Resource::from(Document::from_node(item.root()));
         let rules = Rules::of(item, schemas);

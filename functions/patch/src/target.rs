@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use krmwasm_function_common::scope::Scopes;
 use krmwasm_function_common::selector::LabelSelector;
 use krmwasm_function_go_regex::{self as go_regex, Regex};
+use krmwasm_sdk::Identity;
 use krmwasm_sdk::prelude::*;
 
 use crate::fault::{Fault, Outcome};
@@ -63,20 +64,15 @@ fn is_of_the_pipeline(item: &Resource) -> bool {
     GROUPS.contains(&item.group()) || item.api_version() == "builtin"
 }
 
-/// A resource that has no name yet goes by its `generateName`.
-fn name_of(root: Node<'_>) -> &str {
-    let given = |key| root.text_at(["metadata", key]).filter(|name| !name.is_empty());
-    given("name").or_else(|| given("generateName")).unwrap_or_default()
-}
-
 /// The positions of the items, by name.
 pub struct Names(HashMap<String, Vec<usize>>);
 
 impl Names {
     pub fn of(items: &[Resource], positions: impl Iterator<Item = usize>) -> Self {
         let mut names = HashMap::<_, Vec<_>>::new();
-        positions
-            .for_each(|at| names.entry(name_of(items[at].root()).into()).or_default().push(at));
+        positions.for_each(|at| {
+            names.entry(Identity::name_of(items[at].root()).into()).or_default().push(at)
+        });
         Self(names)
     }
 
@@ -94,7 +90,7 @@ impl Names {
         }
         let text = |path: &[&str]| patch.text_at(path).unwrap_or_default();
         let (api_version, kind) = (text(&["apiVersion"]), text(&["kind"]));
-        let (name, namespace) = (name_of(patch), text(&["metadata", "namespace"]));
+        let (name, namespace) = (Identity::name_of(patch), text(&["metadata", "namespace"]));
         let namesakes = self.0.get(name).into_iter().flatten().copied();
         let namesakes: Vec<usize> = namesakes
             .filter(|at| items[*at].kind() == kind && items[*at].api_version() == api_version)

@@ -39,7 +39,7 @@ impl FromConfig for SearchReplace {
         if !request.by_value.is_empty() && !request.by_value_regex.is_empty() {
             bail!("give `by-value` or `by-value-regex`, not both");
         }
-        let is_v0_1 = sandbox::version().is_some_and(|version| version < (0, 2, 0));
+        let is_v0_1 = sandbox::is_before((0, 2, 0));
         let matchers = [&request.by_value, &request.by_value_regex, &request.by_path];
         if is_v0_1 && !request.by_file_path.is_empty() {
             bail!("`by-file-path` needs search-replace v0.2");

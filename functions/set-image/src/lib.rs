@@ -48,7 +48,7 @@ impl FromConfig for SetImage {
             Some("ConfigMap") => Settings { image: config.decode(kind)?, ..Settings::default() },
             _ => config.decode(kind)?,
         };
-        let is_v0_1 = sandbox::version().is_some_and(|version| version < (0, 2, 0));
+        let is_v0_1 = sandbox::is_before((0, 2, 0));
         if let Some(key) = image.unknown.keys().next()
             && config.kind() == Some("ConfigMap")
             && !is_v0_1

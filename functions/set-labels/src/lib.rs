@@ -45,7 +45,7 @@ struct Options {
 
 impl FromConfig for SetLabels {
     fn from_config(config: &Config, kind: &str) -> Result<Self> {
-        let is_v0_1 = sandbox::version().is_some_and(|version| version < (0, 2, 0));
+        let is_v0_1 = sandbox::is_before((0, 2, 0));
         let Settings { labels, options, additional_label_fields, field_specs } = match config.kind()
         {
             Some("ConfigMap") => Settings { labels: config.decode(kind)?, ..Settings::default() },

@@ -27,17 +27,12 @@ krmwasm_sdk::describe! {
     ],
 }
 
-/// Whether the step stands in for a tag older than `version`.
-fn is_before(version: (u32, u32, u32)) -> bool {
-    sandbox::version().is_some_and(|running| running < version)
-}
-
 impl Mutator for StarlarkRun {
     const KIND: &str = "StarlarkRun";
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
         // v0.1 hides these from the script. Its image never puts them back, which deletes them.
-        let hides_scripts = is_before((0, 2, 0));
+        let hides_scripts = sandbox::is_before((0, 2, 0));
         let hidden: Vec<_> =
             items.extract_if(.., |item| hides_scripts && item.kind() == Self::KIND).collect();
         let outcome = self.run(items, report);

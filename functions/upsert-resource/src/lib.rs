@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use krmwasm_sdk::annotation::DECLARATIONS;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::Document;
 
@@ -10,7 +11,6 @@ krmwasm_sdk::describe! {
 }
 
 const TARGET_PATH: &str = "config.kubernetes.io/target-path";
-const DECLARATIONS: [&str; 2] = ["config.kubernetes.io/function", "config.k8s.io/function"];
 
 struct UpsertResource(Vec<Upsert>);
 
@@ -38,7 +38,7 @@ impl FromConfig for UpsertResource {
 
 impl Upsert {
     fn new(given: &Resource) -> Self {
-        let has_target_path = sandbox::version().is_none_or(|version| version >= (0, 2, 0));
+        let has_target_path = !sandbox::is_before((0, 2, 0));
         let file = given.annotation(TARGET_PATH).filter(|path| has_target_path && !path.is_empty());
         let (mut resource, annotations) = (given.untracked(), ["metadata", "annotations"]);
         for key in DECLARATIONS.into_iter().chain(has_target_path.then_some(TARGET_PATH)) {

@@ -19,6 +19,8 @@ pub const LEGACY_INDEX: &str = "config.kubernetes.io/index";
 pub const LEGACY_ID: &str = "config.k8s.io/id";
 /// Marks a resource that is not meant for a cluster.
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+/// Where a config names its own function, and the older spelling of that.
+pub const DECLARATIONS: [&str; 2] = ["config.kubernetes.io/function", "config.k8s.io/function"];
 
 /// Whether `key` is a host's bookkeeping, which is never written to a file.
 pub fn is_internal(key: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Functions that a config names itself, in kustomize's annotation.
 
+use krmwasm_model::annotation;
 use krmwasm_yaml::{Document, Node};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -7,8 +8,6 @@ use serde::de::IgnoredAny;
 use super::{MountSpec, Step};
 use crate::error::{Error, Result, bail};
 use crate::resolve::FunctionRef;
-
-const ANNOTATIONS: [&str; 2] = ["config.kubernetes.io/function", "config.k8s.io/function"];
 
 /// How to run a function. A catalog's `runtime` has the same shape, with some more fields.
 #[derive(Default, Deserialize)]
@@ -52,7 +51,7 @@ impl Runtime {
     /// The annotation of a resource that has one.
     pub fn annotation(resource: Node<'_>) -> Option<Node<'_>> {
         let annotations = resource.at(["metadata", "annotations"])?;
-        ANNOTATIONS.into_iter().find_map(|key| annotations.get(key))
+        annotation::DECLARATIONS.into_iter().find_map(|key| annotations.get(key))
     }
 
     pub fn of_annotation(annotation: Node<'_>) -> Result<Self> {

@@ -1,6 +1,7 @@
 //! `encoding/json.star`
 
 use anyhow::{Context, Result, bail, ensure};
+use krmwasm_sdk::sandbox::is_before;
 use num_bigint::BigInt;
 use serde::de::IgnoredAny;
 use starlark::environment::GlobalsBuilder;
@@ -13,7 +14,6 @@ use starlark::values::{Heap, Value, ValueLike};
 use super::time;
 use crate::convert::check_nesting;
 use crate::dialect::text;
-use crate::is_before;
 
 #[starlark_module]
 pub fn members(builder: &mut GlobalsBuilder) {

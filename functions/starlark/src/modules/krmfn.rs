@@ -1,5 +1,6 @@
 //! `krmfn.star`
 
+use krmwasm_sdk::sandbox::is_before;
 use starlark::environment::GlobalsBuilder;
 use starlark::starlark_module;
 use starlark::values::dict::DictRef;
@@ -24,7 +25,7 @@ pub fn members(builder: &mut GlobalsBuilder) {
         // The older images let one of the two be left empty.
         let has_the_other =
             (has_version && kind.is_empty()) || (has_kind && api_version.is_empty());
-        Ok((has_version && has_kind) || (has_the_other && crate::is_before((0, 5, 1))))
+        Ok((has_version && has_kind) || (has_the_other && is_before((0, 5, 1))))
     }
 
     fn match_name<'v>(resource: DictRef<'v>, name: &str) -> anyhow::Result<bool> {

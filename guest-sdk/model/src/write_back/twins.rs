@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Item, ItemKey};
-use crate::{Error, Identity, Resource, Result, paths};
+use crate::{Error, Identity, Resource, Result, annotation, paths};
 
 pub(super) fn digest(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -53,7 +53,7 @@ fn file_of(item: &Item) -> &str {
 /// Whether it reaches a cluster under its name. A function's config does not.
 fn is_applied(item: &Item) -> bool {
     let declares = |key| item.root().at(["metadata", "annotations", key]).is_some();
-    !["config.kubernetes.io/function", "config.k8s.io/function"].into_iter().any(declares)
+    !annotation::DECLARATIONS.into_iter().any(declares)
         && item.root().text_at(["metadata", "name"]).is_some()
         && !Resource::marks_local_config(item.root())
 }
