@@ -11,6 +11,8 @@ from typing import Any
 
 # Newest first. An older release adds only the kinds that the newer ones have removed.
 RELEASES: list[str] = ["v1.37.3", "v1.29.6", "v1.21.14"]
+# The release whose schemas are built into kustomize.
+KUSTOMIZE_RELEASE: str = "v1.21.14"
 GVK: str = "x-kubernetes-group-version-kind"
 
 Json = dict[str, Any]
@@ -44,12 +46,12 @@ def namespaced_kinds(document: Json) -> set[str]:
     }
 
 
-def served_kinds(document: Json) -> set[str]:
+def served_kinds(document: Json, method: str | None = None) -> set[str]:
     return {
         kind_key(operation[GVK])
         for operations in document["paths"].values()
-        for operation in operations.values()
-        if GVK in operation
+        for name, operation in operations.items()
+        if GVK in operation and method in (None, name)
     }
 
 
@@ -63,6 +65,42 @@ def add_definition(name: str, source: Json, definitions: Json) -> None:
             schema.pop("description", None)
         if "$ref" in schema:
             add_definition(schema["$ref"].removeprefix("#/definitions/"), source, definitions)
+
+
+def merge_rules(schema: Json, source: Json, above: tuple[str, ...], found: Json) -> Json:
+    """What of a schema leads to a list that merges. Adds the definitions on the way to `found`."""
+    if name := schema.get("$ref", "").removeprefix("#/definitions/"):
+        if name not in above and (rules := merge_rules(source[name], source, (*above, name), found)):
+            found[name] = rules
+        return {"$ref": schema["$ref"]} if name in found else {}
+    merges = "merge" in schema.get("x-kubernetes-patch-strategy", "")
+    keywords = ("x-kubernetes-patch-strategy", "x-kubernetes-patch-merge-key", "x-kubernetes-list-map-keys")
+    rules = {key: schema[key] for key in keywords if merges and key in schema}
+    if merges and (items := merge_rules(schema.get("items", {}), source, above, found)):
+        rules["items"] = items
+    fields = {key: merge_rules(own, source, above, found) for key, own in schema.get("properties", {}).items()}
+    if fields := {key: own for key, own in fields.items() if own}:
+        rules["properties"] = fields
+    return rules
+
+
+def write_kustomize_tables() -> None:
+    document = fetch(KUSTOMIZE_RELEASE)
+    served, namespaced = served_kinds(document), namespaced_kinds(document)
+    cluster_scoped = served_kinds(document, "get") - namespaced
+    definitions: Json = {}
+    kinds: dict[str, str] = {}
+    for name, schema in document["definitions"].items():
+        for key in map(kind_key, schema.get(GVK, [])):
+            reference = {"$ref": f"#/definitions/{name}"}
+            if key in served and "alpha" not in key and merge_rules(reference, document["definitions"], (), definitions):
+                kinds[key] = f"{name}\t{'Cluster' if key in cluster_scoped else 'Namespaced'}"
+    write_table("kustomize-definitions.tsv", compact(definitions))
+    write_table("kustomize-kinds.tsv", kinds)
+
+
+def compact(definitions: Json) -> dict[str, str]:
+    return {name: json.dumps(schema, separators=(",", ":")) for name, schema in definitions.items()}
 
 
 def write_table(name: str, rows: dict[str, str]) -> None:
@@ -82,9 +120,9 @@ def main() -> None:
                 if key in served and key not in kinds and not removed_alpha:
                     kinds[key] = f"{name}\t{'Namespaced' if key in namespaced else 'Cluster'}"
                     add_definition(name, document["definitions"], definitions)
-    compact = {name: json.dumps(schema, separators=(",", ":")) for name, schema in definitions.items()}
-    write_table("definitions.tsv", compact)
+    write_table("definitions.tsv", compact(definitions))
     write_table("kinds.tsv", kinds)
+    write_kustomize_tables()
 
 
 if __name__ == "__main__":

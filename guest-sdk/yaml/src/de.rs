@@ -10,13 +10,23 @@ impl<'a> Node<'a> {
     /// Decodes the node. Each scalar must have the type that `T` asks for; a null counts as an
     /// empty mapping or list.
     pub fn decode<T: Deserialize<'a>>(self) -> Result<T, Error> {
-        Decoder { node: self, loose: false }.decode(std::marker::PhantomData)
+        Decoder { node: self, loose: false, any_case: false }.decode(std::marker::PhantomData)
     }
 
     /// Like [`decode`](Self::decode), but a scalar is read as the type that `T` asks for: `"3"`
     /// serves as a number, and `0755` as the string "0755". This suits a ConfigMap's `data`.
     pub fn decode_loosely<T: Deserialize<'a>>(self) -> Result<T, Error> {
-        Decoder { node: self, loose: true }.decode(std::marker::PhantomData)
+        Decoder { node: self, loose: true, any_case: false }.decode(std::marker::PhantomData)
+    }
+
+    /// Like [`decode_loosely`](Self::decode_loosely), and as in Go, a struct's keys may be in any case.
+    pub fn decode_in_any_case<T: Deserialize<'a>>(self) -> Result<T, Error> {
+        Decoder { node: self, loose: true, any_case: true }.decode(std::marker::PhantomData)
+    }
+
+    /// Like [`get`](Self::get), with the key in any case.
+    pub fn get_in_any_case(self, key: &str) -> Option<Self> {
+        self.entries().find(|entry| entry.0.eq_ignore_ascii_case(key)).map(|entry| entry.1)
     }
 }
 
@@ -24,6 +34,7 @@ impl<'a> Node<'a> {
 struct Decoder<'a> {
     node: Node<'a>,
     loose: bool,
+    any_case: bool,
 }
 
 impl<'a> Decoder<'a> {
@@ -31,8 +42,8 @@ impl<'a> Decoder<'a> {
         seed.deserialize(self).map_err(|error| error.at(self.node))
     }
 
-    fn entries(self) -> impl MapAccess<'a, Error = Error> {
-        Entries { pairs: self.node.pairs(), value: self }
+    fn entries(self, fields: &'static [&'static str]) -> impl MapAccess<'a, Error = Error> {
+        Entries { pairs: self.node.pairs(), value: self, fields }
     }
 
     fn typed<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -101,19 +112,20 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
     }
 
     fn deserialize_map<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
-        if !self.node.is_mapping() && !self.node.is_null() {
-            return Err(Error::mistyped(self.node, "a mapping"));
-        }
-        visitor.visit_map(self.entries()).map_err(|error| error.at(self.node))
+        self.deserialize_struct("", &[], visitor)
     }
 
     fn deserialize_struct<V: Visitor<'a>>(
         self,
         _name: &'static str,
-        _fields: &'static [&'static str],
+        fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        self.deserialize_map(visitor)
+        if !self.node.is_mapping() && !self.node.is_null() {
+            return Err(Error::mistyped(self.node, "a mapping"));
+        }
+        let entries = self.entries(if self.any_case { fields } else { &[] });
+        visitor.visit_map(entries).map_err(|error| error.at(self.node))
     }
 
     fn deserialize_enum<V: Visitor<'a>>(
@@ -124,7 +136,7 @@ impl<'a> Deserializer<'a> for Decoder<'a> {
     ) -> Result<V::Value, Error> {
         match self.node.text() {
             Some(text) => visitor.visit_enum(BorrowedStrDeserializer::new(text)),
-            None => visitor.visit_enum(MapAccessDeserializer::new(self.entries())),
+            None => visitor.visit_enum(MapAccessDeserializer::new(self.entries(&[]))),
         }
     }
 
@@ -166,6 +178,8 @@ impl<'a, I: Iterator<Item = Decoder<'a>>> SeqAccess<'a> for Items<I> {
 struct Entries<'a, I> {
     pairs: I,
     value: Decoder<'a>,
+    /// The keys that may be written in another case.
+    fields: &'static [&'static str],
 }
 
 impl<'a, I: Iterator<Item = (Node<'a>, Node<'a>)>> MapAccess<'a> for Entries<'a, I> {
@@ -177,7 +191,9 @@ impl<'a, I: Iterator<Item = (Node<'a>, Node<'a>)>> MapAccess<'a> for Entries<'a,
     ) -> Result<Option<K::Value>, Error> {
         let Some((key, value)) = self.pairs.next() else { return Ok(None) };
         self.value.node = value;
-        let text = BorrowedStrDeserializer::<Error>::new(key.text().unwrap_or_default());
+        let written = key.text().unwrap_or_default();
+        let field = self.fields.iter().find(|field| field.eq_ignore_ascii_case(written));
+        let text = BorrowedStrDeserializer::<Error>::new(field.copied().unwrap_or(written));
         seed.deserialize(text).map(Some).map_err(|error| error.at(key))
     }
 

@@ -12,6 +12,7 @@
 //! assert_eq!(spec, Some("io.k8s.api.apps.v1.DeploymentSpec"));
 //! ```
 
+pub mod kustomize;
 mod table;
 
 use std::cell::RefCell;
@@ -42,16 +43,16 @@ pub fn kind(api_version: &str, kind: &str) -> Option<Kind> {
         {
             return *known;
         }
-        let line =
-            KINDS.get(&format!("{api_version} {kind}")).and_then(|line| line.split_once('\t'));
-        let found = line.map(|(definition_name, scope)| Kind {
-            definition_name,
-            namespaced: scope == "Namespaced",
-        });
+        let found = kind_in(&KINDS, api_version, kind);
         recent.truncate(31);
         recent.push((api_version.into(), kind.into(), found));
         found
     })
+}
+
+fn kind_in(table: &Table, api_version: &str, kind: &str) -> Option<Kind> {
+    let (definition_name, scope) = table.get(&[api_version, kind].join(" "))?.split_once('\t')?;
+    Some(Kind { definition_name, namespaced: scope == "Namespaced" })
 }
 
 /// Decodes a definition, such as `io.k8s.api.apps.v1.Deployment`.

@@ -29,23 +29,17 @@ pub fn repr<'v>(value: Value<'v>, heap: Heap<'v>) -> Result<String> {
 
 /// The shortest digits that read back as `number`, and never as an int.
 pub fn float(number: f64) -> String {
-    if number.is_nan() {
-        return "nan".into();
-    }
-    let scientific = format!("{number:e}");
-    let Some((digits, exponent)) = scientific.split_once('e') else {
-        return format!("{number:+}");
-    };
-    match exponent.parse::<i32>() {
-        Ok(exponent) if !(-4..6).contains(&exponent) => format!("{digits}e{exponent:+03}"),
-        _ => format!("{number:?}"),
-    }
+    let text = bare_float(number);
+    if text.contains(['.', 'e', 'n']) { text } else { text + ".0" }
 }
 
 /// Like [`float`], but a whole number has no `.0`.
 pub fn bare_float(number: f64) -> String {
-    let text = float(number);
-    text.strip_suffix(".0").map(str::to_owned).unwrap_or(text)
+    match number {
+        _ if number.is_nan() => "nan".into(),
+        _ if number.is_infinite() => format!("{number:+}"),
+        _ => krmwasm_sdk::yaml::layout::float(number),
+    }
 }
 
 struct Writer<'v> {

@@ -10,7 +10,6 @@ mod re;
 pub mod time;
 mod yaml;
 mod yaml_layout;
-mod yaml_string;
 
 use starlark::environment::{FrozenModule, GlobalsBuilder};
 
