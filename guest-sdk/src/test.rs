@@ -193,8 +193,15 @@ impl Test {
         mut items: Vec<Item>,
     ) -> crate::Result<Self> {
         let places = &OnePackage;
-        let reconciler =
-            Reconciler { step: 0, package: "", scope: "", may_reorder: true, places, list };
+        let reconciler = Reconciler {
+            step: 0,
+            package: "",
+            scope: "",
+            may_reorder: true,
+            is_verbatim: false,
+            places,
+            list,
+        };
         let (sent, mut next_id): (Vec<_>, _) = ((0..items.len()).collect(), items.len());
         let returned = reconciler.take_all(&mut items, &sent)?;
         let written = reconciler.finish(&mut items, &sent, returned, &mut next_id)?.files;

@@ -32,6 +32,7 @@ mod author;
 pub mod cli;
 mod engine;
 mod error;
+mod kustomize;
 mod package;
 mod pipeline;
 mod report;

@@ -22,7 +22,7 @@ struct Column {
 }
 
 impl Index {
-    pub fn new(items: &Resources) -> Self {
+    pub fn new(items: &[Resource]) -> Self {
         Self { log: (0..items.len()).collect(), columns: HashMap::new() }
     }
 
@@ -33,7 +33,7 @@ impl Index {
     /// The positions, in order, of some items that include all those with the `required` values.
     pub fn candidates(
         &mut self,
-        items: &Resources,
+        items: &[Resource],
         required: &[(Attribute, String)],
     ) -> Vec<usize> {
         for (attribute, _) in required {
@@ -48,7 +48,7 @@ impl Index {
         }
     }
 
-    fn catch_up(&mut self, items: &Resources, attribute: &Attribute) {
+    fn catch_up(&mut self, items: &[Resource], attribute: &Attribute) {
         let column = self.columns.entry(attribute.clone()).or_default();
         for &position in &self.log[column.read..] {
             for value in attribute.values(&items[position]) {

@@ -31,6 +31,8 @@ enum Generation {
     Second,
     /// What the catalog builds as `latest`, which is ahead of the listed tags.
     Latest,
+    /// kustomize itself, which starts from the sources on every run and knows no types.
+    Kustomize,
 }
 
 impl Generation {
@@ -43,7 +45,52 @@ impl Generation {
     }
 }
 
-struct ApplyReplacements(Vec<(Source, Vec<Target>)>);
+/// One source, and where its value goes.
+pub struct Replacement(Source, Vec<Target>);
+
+impl Replacement {
+    /// An entry of a kustomization's `replacements`.
+    pub fn as_in_kustomize(replacement: &Field<'_>) -> Result<Self> {
+        Self::read(replacement, Generation::Kustomize)
+    }
+
+    fn read(replacement: &Field<'_>, generation: Generation) -> Result<Self> {
+        let targets = config::field(replacement, "targets");
+        if targets.node().is_none_or(Node::is_null) {
+            return Err(Error::at(replacement, "a replacement needs `targets`"));
+        }
+        let targets = config::list(&targets, |target| Target::read(target, generation))?;
+        Ok(Self(Source::read(replacement)?, targets))
+    }
+}
+
+/// Applies replacements to items that nothing else changes meanwhile.
+pub struct Replacer {
+    types: FieldTypes,
+    index: Index,
+}
+
+impl Replacer {
+    pub fn new(items: &[Resource]) -> Self {
+        Self { types: FieldTypes::default(), index: Index::new(items) }
+    }
+
+    pub fn apply(&mut self, replacement: &Replacement, items: &mut [Resource]) -> Result<()> {
+        let (Self { types, index }, Replacement(source, targets)) = (self, replacement);
+        let value = source.value(items, index)?;
+        for target in targets {
+            for position in index.candidates(items, &target.select.required()) {
+                if target.selects(&items[position]) {
+                    target.write(&mut items[position], value.root(), types)?;
+                    index.note_write(position);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+struct ApplyReplacements(Vec<Replacement>);
 
 impl FromConfig for ApplyReplacements {
     fn from_config(config: &Config, kind: &str) -> Result<Self> {
@@ -53,15 +100,8 @@ impl FromConfig for ApplyReplacements {
             bail!("this function needs a config of kind {kind} and apiVersion {API_VERSION}");
         };
         let generation = Generation::running();
-        let replacements = config::list(&config.field("replacements"), |replacement| {
-            let targets = config::field(replacement, "targets");
-            if targets.node().is_none_or(Node::is_null) {
-                return Err(Error::at(replacement, "a replacement needs `targets`"));
-            }
-            let targets = config::list(&targets, |target| Target::read(target, generation))?;
-            Ok((Source::read(replacement)?, targets))
-        });
-        replacements.map(Self)
+        let read = |replacement: &Field<'_>| Replacement::read(replacement, generation);
+        config::list(&config.field("replacements"), read).map(Self)
     }
 }
 
@@ -69,19 +109,8 @@ impl Mutator for ApplyReplacements {
     const KIND: &str = "ApplyReplacements";
 
     fn mutate(&self, items: &mut Resources, _: &mut Report) -> Result<()> {
-        let (mut types, mut index) = (FieldTypes::default(), Index::new(items));
-        for (source, targets) in &self.0 {
-            let value = source.value(items, &mut index)?;
-            for target in targets {
-                for position in index.candidates(items, &target.select.required()) {
-                    if target.selects(&items[position]) {
-                        target.write(&mut items[position], value.root(), &mut types)?;
-                        index.note_write(position);
-                    }
-                }
-            }
-        }
-        Ok(())
+        let mut replacer = Replacer::new(items);
+        self.0.iter().try_for_each(|replacement| replacer.apply(replacement, items))
     }
 }
 

@@ -6,7 +6,7 @@ use krmwasm_function_go_regex::{self as go_regex, Regex, is_expression};
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::Segment;
 
-use crate::config;
+use crate::{Generation, config};
 
 pub struct FieldPath {
     text: String,
@@ -32,15 +32,17 @@ pub enum Matching {
     FirstEqual,
     /// The equal ones, and those in which the value is found as a regular expression.
     All(Option<Regex>),
+    /// Those in which the value is found, since to kustomize every value is a regular expression.
+    Containing,
 }
 
 impl FieldPath {
     /// An absent or empty `field` means the resource's name.
-    pub fn read(field: &Field<'_>, matches_all: bool) -> Result<Self> {
-        Ok(Self::parse(config::text(field)?, matches_all))
+    pub fn read(field: &Field<'_>, generation: Generation) -> Result<Self> {
+        Ok(Self::parse(config::text(field)?, generation))
     }
 
-    pub fn parse(text: &str, matches_all: bool) -> Self {
+    pub fn parse(text: &str, generation: Generation) -> Self {
         let text = if text.is_empty() { "metadata.name" } else { text };
         let mut parts: Vec<String> = Vec::new();
         for piece in text.split('.') {
@@ -56,10 +58,7 @@ impl FieldPath {
             }
         }
         let parts = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty());
-        Self {
-            text: text.into(),
-            steps: parts.map(|part| Step::parse(part, matches_all)).collect(),
-        }
+        Self { text: text.into(), steps: parts.map(|part| Step::parse(part, generation)).collect() }
     }
 
     /// Whether the value at the path holds the annotations that the host adds.
@@ -77,14 +76,19 @@ impl fmt::Display for FieldPath {
 }
 
 impl Step {
-    fn parse(part: &str, matches_all: bool) -> Self {
+    fn parse(part: &str, generation: Generation) -> Self {
         let bracketed = part.strip_prefix('[').and_then(|part| part.strip_suffix(']'));
         match bracketed.map(|inside| inside.split_once('=').ok_or(inside)) {
             Some(Ok((key, value))) => {
                 // What does not compile, such as `*.example.com`, can still be matched as it is.
-                let expression = || is_expression(value).then(|| go_regex::compile(value).ok())?;
-                let matching =
-                    if matches_all { Matching::All(expression()) } else { Matching::FirstEqual };
+                let compile = || go_regex::compile(value).ok();
+                let matching = match generation {
+                    Generation::First => Matching::FirstEqual,
+                    _ if is_expression(value) => Matching::All(compile()),
+                    Generation::Kustomize if value.contains('.') => Matching::All(compile()),
+                    Generation::Kustomize => Matching::Containing,
+                    _ => Matching::All(None),
+                };
                 Self::Items { key: key.into(), value: value.into(), matching }
             }
             Some(Err(key)) if key.starts_with(['"', '\'']) => Self::Subscript(key.into()),
@@ -112,12 +116,12 @@ impl Step {
                 let texts = node.items().enumerate().filter_map(|(index, item)| {
                     Some((index, if key.is_empty() { item } else { item.get(key)? }.text()?))
                 });
-                let (expression, most) = match matching {
-                    Matching::FirstEqual => (None, 1),
-                    Matching::All(expression) => (expression.as_ref(), count),
+                let matches = |text: &str| match matching {
+                    Matching::All(Some(expression)) => text == value || expression.is_match(text),
+                    Matching::Containing => text.contains(value),
+                    Matching::FirstEqual | Matching::All(None) => text == value,
                 };
-                let matches =
-                    |text: &str| text == value || expression.is_some_and(|re| re.is_match(text));
+                let most = if matches!(matching, Matching::FirstEqual) { 1 } else { count };
                 texts.filter(|(_, text)| matches(text)).map(|(index, _)| index).take(most).collect()
             }
         };

@@ -7,7 +7,7 @@ use crate::config::{self, Options};
 use crate::index::Index;
 use crate::path::FieldPath;
 use crate::select::Identity;
-use crate::walk;
+use crate::{Generation, walk};
 
 pub enum Source {
     Text(String),
@@ -20,7 +20,7 @@ impl Source {
         match [&source, &text].map(|field| field.node().is_some_and(|node| !node.is_null())) {
             [true, false] => Ok(Self::Field(
                 Identity::read(&source, false)?,
-                FieldPath::read(&config::field(&source, "fieldPath"), false)?,
+                FieldPath::read(&config::field(&source, "fieldPath"), Generation::First)?,
                 Options::read(&source)?,
             )),
             [false, true] => Ok(Self::Text(config::text(&text)?.into())),
@@ -28,7 +28,7 @@ impl Source {
         }
     }
 
-    pub fn value(&self, items: &Resources, index: &mut Index) -> Result<Document> {
+    pub fn value(&self, items: &[Resource], index: &mut Index) -> Result<Document> {
         match self {
             Self::Text(text) => Ok(Document::from_value(&text.as_str().into())),
             Self::Field(identity, path, options) => {
@@ -42,7 +42,7 @@ impl Source {
 }
 
 fn only_match<'a>(
-    items: &'a Resources,
+    items: &'a [Resource],
     identity: &Identity,
     index: &mut Index,
 ) -> Result<&'a Resource> {

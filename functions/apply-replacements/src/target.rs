@@ -2,7 +2,7 @@
 
 use krmwasm_function_field_types::{FieldTypes, loses_spelling};
 use krmwasm_sdk::prelude::*;
-use krmwasm_sdk::yaml::{Document, NodeId};
+use krmwasm_sdk::yaml::{Document, NodeId, Scalar};
 
 use crate::Generation;
 use crate::config::{self, Options};
@@ -24,12 +24,12 @@ impl Target {
         if !select.node().is_some_and(Node::is_mapping) {
             return Err(Error::at(select, "a target needs `select`; `{}` selects everything"));
         }
-        let selector = |field: &Field<'_>| Selector::read(field, generation == Generation::Latest);
-        let matches_all = generation != Generation::First;
+        let allows_expressions = matches!(generation, Generation::Latest | Generation::Kustomize);
+        let selector = |field: &Field<'_>| Selector::read(field, allows_expressions);
         let paths = config::field(target, "fieldPaths");
-        let mut paths = config::list(&paths, |path| FieldPath::read(path, matches_all))?;
+        let mut paths = config::list(&paths, |path| FieldPath::read(path, generation))?;
         if paths.is_empty() {
-            paths.push(FieldPath::parse("", matches_all));
+            paths.push(FieldPath::parse("", generation));
         }
         Ok(Self {
             select: selector(&select)?,
@@ -90,11 +90,14 @@ impl Target {
         value: Node<'_>,
         types: &mut FieldTypes,
     ) -> Result<()> {
-        let present = document.node(field);
+        let (present, is_kustomize) =
+            (document.node(field), self.generation == Generation::Kustomize);
         let text = match (value.text(), present.text()) {
             (Some(text), _) if self.options.delimiter.is_empty() => text.to_owned(),
             (None, _) if self.options.delimiter.is_empty() => {
-                if types.takes_only_scalars(document, present.path()) {
+                // kustomize would leave such a field empty.
+                let is_scalar = is_kustomize && present.text().is_some() && !present.is_null();
+                if is_scalar || types.takes_only_scalars(document, present.path()) {
                     bail!(
                         "the field cannot hold {}; give the source a longer path",
                         value.type_name()
@@ -103,13 +106,22 @@ impl Target {
                 document.node_mut(field).copy_from(value);
                 return Ok(());
             }
-            (Some(part), Some(_)) if present.is_null() => splice("", part, &self.options),
-            (Some(part), Some(whole)) => splice(whole, part, &self.options),
+            (Some(part), Some(_)) if present.is_null() => self.splice("", part),
+            (Some(part), Some(whole)) => self.splice(whole, part),
             _ => bail!("`delimiter` needs a source and a target that are not mappings or lists"),
         };
         let is_source_string = value.as_str().is_some();
         let has_type = present.text().is_some() && !present.is_null();
         match self.generation {
+            Generation::Kustomize if present.text().is_none() => {
+                document.node_mut(field).copy_from(value)
+            }
+            Generation::Kustomize => match Scalar::of_plain(&text) {
+                _ if present.as_str().is_some() => document.node_mut(field).set_str(&text),
+                // To YAML 1.2, `yes` and `off` are words.
+                Scalar::Bool(_) if text.len() <= 3 => document.node_mut(field).set_str(&text),
+                _ => document.node_mut(field).set_plain(&text),
+            },
             Generation::First => types.overwrite(document, field, &text, |_| is_source_string),
             _ if has_type => types.put(document, field, &text, |own| own.as_str().is_some()),
             Generation::Second if present.is_null() => {
@@ -119,20 +131,23 @@ impl Target {
         };
         Ok(())
     }
-}
 
-/// Puts `part` at `index` among the parts of `whole`, unless an earlier run already has.
-fn splice(whole: &str, part: &str, Options { delimiter, index, .. }: &Options) -> String {
-    let mut parts: Vec<&str> = whole.split(delimiter).collect();
-    let new: Vec<&str> = part.split(delimiter).collect();
-    let has_more = parts.len() > new.len();
-    match usize::try_from(*index) {
-        Err(_) if has_more && parts.starts_with(&new) => {}
-        Err(_) => parts.insert(0, part),
-        Ok(index) if index < parts.len() && parts[index..].starts_with(&new) => {}
-        Ok(index) if index > parts.len() && has_more && parts.ends_with(&new) => {}
-        Ok(index) if index < parts.len() => parts[index] = part,
-        Ok(_) => parts.push(part),
+    /// Puts `part` at `index` among the parts of `whole`, unless an earlier run already has.
+    fn splice(&self, whole: &str, part: &str) -> String {
+        let Options { delimiter, index, .. } = &self.options;
+        let mut parts: Vec<&str> = whole.split(delimiter).collect();
+        let new: Vec<&str> = part.split(delimiter).collect();
+        let may_be_done = self.generation != Generation::Kustomize;
+        let has_more = may_be_done && parts.len() > new.len();
+        match usize::try_from(*index) {
+            Err(_) if has_more && parts.starts_with(&new) => {}
+            Err(_) => parts.insert(0, part),
+            Ok(index) if may_be_done && index < parts.len() && parts[index..].starts_with(&new) => {
+            }
+            Ok(index) if index > parts.len() && has_more && parts.ends_with(&new) => {}
+            Ok(index) if index < parts.len() => parts[index] = part,
+            Ok(_) => parts.push(part),
+        }
+        parts.join(delimiter)
     }
-    parts.join(delimiter)
 }

@@ -8,8 +8,8 @@ use krmwasm_sdk::yaml;
 pub type Outcome<T = ()> = std::result::Result<T, Fault>;
 
 pub struct Fault {
-    line: usize,
-    message: String,
+    pub line: usize,
+    pub message: String,
 }
 
 impl Fault {

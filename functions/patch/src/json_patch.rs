@@ -18,8 +18,8 @@ pub fn apply(operation: Node<'_>, resource: &mut Resource, rules: &Rules<'_>) ->
     let field = |key| operation.get(key).ok_or_else(|| lacks(key));
     let (op, path) = (field("op")?, Pointer::of(field("path")?)?);
     match op.text().unwrap_or_default() {
-        "add" => path.put(resource, data(field("value")?)?, true, rules),
-        "replace" => path.put(resource, data(field("value")?)?, false, rules),
+        "add" => path.put(resource, data(field("value")?, rules)?, true, rules),
+        "replace" => path.put(resource, data(field("value")?, rules)?, false, rules),
         "remove" => path.remove(resource),
         "copy" => {
             let from = Pointer::of(field("from")?)?;
@@ -34,8 +34,8 @@ pub fn apply(operation: Node<'_>, resource: &mut Resource, rules: &Rules<'_>) ->
 }
 
 /// A value is written as it stands, so a directive in it would reach the file.
-fn data(value: Node<'_>) -> Outcome<Node<'_>> {
-    match directive::first_below(value) {
+fn data<'a>(value: Node<'a>, rules: &Rules<'_>) -> Outcome<Node<'a>> {
+    match directive::first_below(value).filter(|_| !rules.is_kustomize()) {
         Some((key, node)) => {
             let way_out = "remove it, or write a strategic merge patch";
             Err(Fault::at(node, format_args!("a JSON patch cannot obey `{key}`; {way_out}")))

@@ -1,7 +1,9 @@
+mod apply;
 mod config;
 mod directive;
 mod fault;
 mod json_patch;
+mod kustomize;
 mod list;
 mod merge;
 mod rules;
@@ -17,11 +19,14 @@ use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::{Document, Provenance, Stream};
 use krmwasm_sdk::{File, Schemas};
 
+pub use apply::{apply, deletes};
+pub use config::Options;
 use config::Patch;
-use directive::Action;
-use fault::{Fault, Outcome};
-use rules::Rules;
+pub use fault::Fault;
+use fault::Outcome;
+pub use rules::Dialect;
 use target::Names;
+pub use target::Target;
 
 krmwasm_sdk::describe! {
     description: "Applies strategic merge patches and JSON patches",
@@ -53,8 +58,7 @@ impl Mutator for Patch {
         let mut moves = Moves::default();
         for patch in patches {
             let locate = |fault: Fault| Error::new(fault.in_file(source));
-            let deletes =
-                patch.is_mapping() && Action::of(patch).map_err(locate)? == Action::Delete;
+            let deletes = deletes(patch).map_err(locate)?;
             let found = match &names {
                 Some(names) => Vec::from_iter(names.find(patch, deletes, items).map_err(locate)?),
                 None => targets.clone(),
@@ -101,7 +105,7 @@ fn is_moved(before: &Resource, after: &Resource) -> bool {
 }
 
 /// A `List` stands for its items.
-fn patches_in(document: &Document) -> Vec<Node<'_>> {
+pub fn patches_in(document: &Document) -> Vec<Node<'_>> {
     let root = document.root();
     match root.get("items") {
         Some(items) if root.text_at(["kind"]) == Some("List") => items.items().collect(),
@@ -125,28 +129,7 @@ impl Patch {
 
     fn patched(&self, item: &Resource, patch: Node<'_>, schemas: &Schemas) -> Outcome<Resource> {
         let mut copy = Resource::from(Document::from_node(item.root()));
-        let rules = Rules::of(item, schemas);
-        if patch.is_sequence() {
-            for operation in patch.items() {
-                json_patch::apply(operation, &mut copy, &rules)?;
-            }
-            return Ok(copy);
-        }
-        merge::value(copy.root_mut(), patch, &rules)?;
-        let identity: [(&[&str], bool); 4] = [
-            (&["apiVersion"], false),
-            (&["kind"], self.options.allow_kind_change),
-            (&["metadata", "name"], self.options.allow_name_change),
-            (&["metadata", "namespace"], false),
-        ];
-        for (path, _) in identity.into_iter().filter(|(_, may_change)| !may_change) {
-            let mut root = copy.root_mut();
-            match (item.root().at(path), path) {
-                (Some(own), _) => root.make(path).map_err(Fault::about(patch))?.copy_from(own),
-                (None, [parent, key]) => root.at([parent]).is_some_and(|mut own| own.remove(key)),
-                (None, _) => false,
-            };
-        }
+        apply(&mut copy, patch, &self.options, schemas, Dialect::Kubernetes)?;
         Ok(copy)
     }
 }

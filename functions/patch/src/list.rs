@@ -8,8 +8,8 @@ use krmwasm_sdk::yaml::Document;
 
 use crate::directive::{self, Action};
 use crate::fault::{Fault, Outcome};
-use crate::merge;
 use crate::rules::Rules;
+use crate::{kustomize, merge};
 
 /// The fields that identify an item, each with its default. A scalar is its own key.
 #[derive(Default)]
@@ -33,6 +33,25 @@ impl Keys {
             .iter()
             .map(move |(key, default)| item.text_at([key]).or(default.as_deref()))
             .chain(own)
+    }
+
+    /// The keys that `item` spells out.
+    pub fn written<'a>(&self, item: Node<'a>) -> Vec<Option<&'a str>> {
+        let own = self.0.is_empty().then(|| item.text());
+        self.0.iter().map(|(key, _)| item.text_at([key])).chain(own).collect()
+    }
+
+    pub fn first<'a>(&self, item: Node<'a>) -> Option<&'a str> {
+        self.0.first().map_or(item.text(), |(key, _)| item.text_at([key]))
+    }
+
+    /// Takes from `copy` each key that `item` leaves to its default, if it has just that value.
+    pub fn drop_defaults(&self, item: Node<'_>, mut copy: NodeMut<'_>) {
+        for (key, default) in self.0.iter().filter(|(key, _)| item.get(key).is_none()) {
+            if copy.as_node().text_at([key]) == default.as_deref() {
+                copy.remove(key);
+            }
+        }
     }
 
     /// Whether `item` has every key that `patch` spells out.
@@ -98,7 +117,12 @@ pub fn merge(mut own: NodeMut<'_>, patch: Node<'_>, keys: &Keys, rules: &Rules<'
     let (mut named, mut changes) = (Vec::new(), HashMap::<usize, Vec<Node<'_>>>::new());
     // Twins share their fate, which is kept under the first. Of two variables the last counts.
     let (mut first_twins, mut deleted) = (HashMap::new(), HashSet::new());
-    for change in patch.items().filter(|item| !directive::is_about_list(*item) && !item.is_null()) {
+    let is_data = |item: &Node<'_>| !directive::is_about_list(*item) && !item.is_null();
+    let mut wanted: Vec<_> = patch.items().filter(is_data).collect();
+    if rules.is_kustomize() {
+        wanted = kustomize::heeded(before.root(), wanted, keys, rules)?;
+    }
+    for change in wanted {
         let first = index.find(change)?.first().copied().unwrap_or_else(|| index.add(change));
         if !first_twins.contains_key(&first) {
             first_twins.extend(index.find(change)?.iter().map(|twin| (*twin, first)));
@@ -112,7 +136,15 @@ pub fn merge(mut own: NodeMut<'_>, patch: Node<'_>, keys: &Keys, rules: &Rules<'
         }
     }
     own.retain(|_| false);
-    for at in order(&named, old_count) {
+    let has_second_key = |item: Node<'_>| keys.written(item)[1..].iter().any(Option::is_some);
+    let order = match rules.is_kustomize() {
+        true => {
+            let mut items = before.root().items().chain(patch.items());
+            kustomize::order(&named, old_count, items.any(has_second_key))
+        }
+        false => order(&named, old_count),
+    };
+    for at in order {
         let first = first_twins.get(&at).copied().unwrap_or(at);
         let is_old = at < old_count && !deleted.contains(&first);
         let changes = changes.get(&first).map_or(&[][..], Vec::as_slice);

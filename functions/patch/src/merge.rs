@@ -8,13 +8,17 @@ use krmwasm_sdk::yaml::{Document, Kind};
 use crate::directive::{self, Action, DELETE_FROM, RETAIN_KEYS, SET_ORDER};
 use crate::fault::{Fault, Outcome};
 use crate::rules::Rules;
-use crate::{list, unkeyed};
+use crate::{kustomize, list, unkeyed};
 
 /// Merges `patch`, which is no deletion, into `own`.
 pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcome {
     let present = own.as_node();
     let starts_afresh = present.is_null();
-    if !starts_afresh && Action::of(patch)? == Action::Replace {
+    if rules.takes_as_written(patch) {
+        kustomize::check_unkeyed(patch)?;
+        own.copy_from(patch);
+        return Ok(());
+    } else if !starts_afresh && Action::of(patch)? == Action::Replace {
         let mut replacement = Document::default();
         value(replacement.root_mut(), patch, rules)?;
         own.copy_from(replacement.root());
@@ -36,7 +40,7 @@ pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcom
             if starts_afresh {
                 // The copy brings the patch's comments, and the merge then takes out its orders.
                 own.copy_from(patch);
-                own.retain(|value| !value.key().is_some_and(directive::is_directive));
+                own.retain_keys(|key| !rules.obeys(key));
             }
             mapping(own, patch, rules, starts_afresh)?;
         }
@@ -55,8 +59,9 @@ pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcom
 }
 
 fn mapping(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>, is_copy: bool) -> Outcome {
-    for (key, change) in patch.entries().filter(|(key, _)| !directive::is_directive(key)) {
-        if Action::of(change)? == Action::Delete {
+    for (key, change) in patch.entries().filter(|(key, _)| !rules.obeys(key)) {
+        let rules = &rules.below(key);
+        if !rules.takes_as_written(change) && Action::of(change)? == Action::Delete {
             own.remove(key);
             continue;
         }
@@ -64,9 +69,9 @@ fn mapping(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>, is_copy: bo
         if is_copy && change.text().is_none() {
             field.set(Value::Null);
         }
-        value(field, change, &rules.below(key))?;
+        value(field, change, rules)?;
     }
-    for (key, directive) in patch.entries().filter(|(key, _)| directive::is_directive(key)) {
+    for (key, directive) in patch.entries().filter(|(key, _)| rules.obeys(key)) {
         let texts = || Ok(directive::listed(directive)?.map(Node::text).collect::<HashSet<_>>());
         if key == RETAIN_KEYS {
             let kept = texts()?;

@@ -5,6 +5,7 @@ use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::{Document, NodeId, Segment};
 use krmwasm_sdk::{Schema, Schemas};
 
+use crate::directive;
 use crate::list::Keys;
 
 /// Why a value does not fit its place.
@@ -35,18 +36,41 @@ impl Role {
     }
 }
 
+/// Whose result a patch has, where they differ.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Kubernetes,
+    Kustomize,
+}
+
 /// How the value at one place merges, and how it is written.
 #[derive(Clone)]
 pub struct Rules<'a> {
     schema: Option<Schema<'a>>,
     is_custom_kind: bool,
     role: Role,
+    dialect: Dialect,
 }
 
 impl<'a> Rules<'a> {
-    pub fn of(resource: &Resource, schemas: &'a Schemas) -> Self {
-        let is_custom_kind = scope::is_namespaced(resource).is_none();
-        Self { schema: schemas.of(resource), is_custom_kind, role: Role::Other }
+    pub fn of(resource: &Resource, schemas: &'a Schemas, dialect: Dialect) -> Self {
+        let is_custom_kind =
+            dialect == Dialect::Kubernetes && scope::is_namespaced(resource).is_none();
+        Self { schema: schemas.of(resource), is_custom_kind, role: Role::Other, dialect }
+    }
+
+    pub fn is_kustomize(&self) -> bool {
+        self.dialect == Dialect::Kustomize
+    }
+
+    /// Whether a key gives an order. To kustomize, all but `$patch` are data.
+    pub fn obeys(&self, key: &str) -> bool {
+        if self.is_kustomize() { key == directive::PATCH } else { directive::is_directive(key) }
+    }
+
+    /// Whether `patch` is a list that kustomize does not look into.
+    pub fn takes_as_written(&self, patch: Node<'_>) -> bool {
+        self.is_kustomize() && patch.is_sequence() && self.keys().is_none()
     }
 
     pub fn below<'s>(&self, segment: impl Into<Segment<'s>>) -> Self {
@@ -76,8 +100,8 @@ impl<'a> Rules<'a> {
     /// As in kustomize, a number or boolean that replaces a quoted value is quoted too, but not
     /// where the schema wants it bare.
     pub fn keeps_quotes(&self, own: Node<'_>) -> bool {
-        self.keyword("type").is_none_or(|name| name == "string")
-            && !self.is_int_or_string()
+        let may_be_string = self.keyword("type").is_none_or(|name| name == "string");
+        (self.is_kustomize() || may_be_string && !self.is_int_or_string())
             && Document::from_node(own).to_string().starts_with(['"', '\''])
     }
 
@@ -93,7 +117,7 @@ impl<'a> Rules<'a> {
     }
 
     pub fn check_shape(&self, value: Node<'_>) -> Result<(), Misfit> {
-        match self.role == Role::Label && value.text().is_none() {
+        match self.role == Role::Label && value.text().is_none() && !self.is_kustomize() {
             true => Err("a label or annotation is a string; put this value in quotes"),
             false => Ok(()),
         }
@@ -101,7 +125,7 @@ impl<'a> Rules<'a> {
 
     /// Makes `own` a copy of `value`, with quotes wherever only a string will do.
     pub fn write(&self, mut own: NodeMut<'_>, value: Node<'_>) -> Result<(), Misfit> {
-        if value.as_str().is_some() {
+        if value.as_str().is_some() || self.is_kustomize() {
             own.copy_from(value);
             return Ok(());
         }

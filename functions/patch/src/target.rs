@@ -25,19 +25,30 @@ pub struct Target {
 /// A regular expression for a whole value. Empty, it takes anything.
 #[derive(Default, Deserialize)]
 #[serde(try_from = "String")]
-struct Pattern(Option<Regex>);
+struct Pattern {
+    text: String,
+    /// Most are plain names, and compiling one costs more than a small patch.
+    expression: Option<Regex>,
+}
 
 impl TryFrom<String> for Pattern {
     type Error = go_regex::Error;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        (!text.is_empty()).then(|| go_regex::compile_whole(&text)).transpose().map(Self)
+        let needs_compiling = go_regex::is_expression(&text) || text.contains(')');
+        let expression = needs_compiling.then(|| go_regex::compile_whole(&text)).transpose()?;
+        Ok(Self { text, expression })
     }
 }
 
 impl Pattern {
     fn takes(&self, text: &str) -> bool {
-        self.0.as_ref().is_none_or(|expression| expression.is_match(text))
+        if let Some(expression) = &self.expression {
+            return expression.is_match(text);
+        }
+        let mut actual = text.chars();
+        let fits = |wanted| actual.next().is_some_and(|own| own == wanted || wanted == '.');
+        self.text.is_empty() || self.text.chars().all(fits) && actual.next().is_none()
     }
 }
 
@@ -47,14 +58,30 @@ impl Target {
             Some(false) => "",
             _ => item.namespace().unwrap_or("default"),
         };
+        (!self.kind.text.is_empty() || !is_of_the_pipeline(item))
+            && self.matches_as(item, &[item.name()], &[namespace()])
+    }
+
+    /// Whether it takes `item` under one of `names`, in one of `namespaces`.
+    pub fn matches_as(&self, item: &Resource, names: &[&str], namespaces: &[&str]) -> bool {
         self.kind.takes(item.kind())
-            && (self.kind.0.is_some() || !is_of_the_pipeline(item))
             && self.group.takes(item.group())
             && self.version.takes(item.version())
-            && self.name.takes(item.name())
-            && self.namespace.takes(namespace())
+            && names.iter().any(|name| self.name.takes(name))
+            && namespaces.iter().any(|namespace| self.namespace.takes(namespace))
             && self.label_selector.matches_labels(item)
             && self.annotation_selector.matches_annotations(item)
+    }
+
+    /// The name that it asks for, which may be empty or an expression.
+    pub fn name(&self) -> &str {
+        &self.name.text
+    }
+
+    /// The only name that it takes, if there is one.
+    pub fn exact_name(&self) -> Option<&str> {
+        let Pattern { text, expression } = &self.name;
+        (expression.is_none() && !text.is_empty() && !text.contains('.')).then_some(text)
     }
 }
 

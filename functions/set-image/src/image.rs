@@ -17,11 +17,20 @@ pub struct Image {
     pub unknown: BTreeMap<String, IgnoredAny>,
     #[serde(skip)]
     expression: Option<Regex>,
+    /// Whether a tag within `new_name` counts as part of the name, as in kustomize.
+    #[serde(skip)]
+    takes_name_whole: bool,
 }
 
 impl Image {
+    /// An entry of a kustomization's `images`, which may ask for no change at all.
+    pub fn as_in_kustomize([name, new_name, new_tag, digest]: [String; 4]) -> Self {
+        Self { name, new_name, new_tag, digest, takes_name_whole: true, ..Self::default() }
+            .compiled()
+    }
+
     /// Checks the config, and compiles `name` if it is a regular expression.
-    pub fn prepared(mut self, is_v0_1: bool) -> Result<Self> {
+    pub fn prepared(self, is_v0_1: bool) -> Result<Self> {
         match [&self.name, &self.new_name, &self.new_tag, &self.digest].map(String::is_empty) {
             [true, ..] => {
                 bail!("the config has no `name`; give the image to change, such as nginx")
@@ -35,11 +44,15 @@ impl Image {
             }
             _ => {}
         }
+        Ok(self.compiled())
+    }
+
+    fn compiled(mut self) -> Self {
         // What does not compile, such as `*/web`, can still be matched as it is.
         if go_regex::is_expression(&self.name) {
             self.expression = go_regex::compile_whole(&self.name).ok();
         }
-        Ok(self)
+        self
     }
 
     /// The tag and digest that follow `name` in `reference`, if it is this image.
@@ -58,18 +71,19 @@ impl Image {
     pub fn replace(&self, old: &str) -> String {
         let (old_name, version) = split_version(old);
         let name = if self.new_name.is_empty() { old_name } else { &self.new_name };
+        let bare = if self.takes_name_whole { name } else { split_version(name).0 };
         match (self.new_tag.as_str(), self.digest.as_str()) {
-            ("", "") if split_version(name).1.is_empty() => format!("{name}{version}"),
+            ("", "") if bare == name => format!("{name}{version}"),
             ("", "") => name.to_owned(),
             ("", digest) => format!("{name}@{digest}"),
-            (tag, "") => format!("{}:{tag}", split_version(name).0),
-            (tag, digest) => format!("{}:{tag}@{digest}", split_version(name).0),
+            (tag, "") => format!("{bare}:{tag}"),
+            (tag, digest) => format!("{bare}:{tag}@{digest}"),
         }
     }
 }
 
 /// An image's name, and its tag and digest with their punctuation.
-fn split_version(image: &str) -> (&str, &str) {
+pub fn split_version(image: &str) -> (&str, &str) {
     let last_part = image.rfind('/').unwrap_or(0);
     image.split_at(image[last_part..].find([':', '@']).map_or(image.len(), |at| last_part + at))
 }

@@ -2,7 +2,7 @@ mod image;
 #[cfg(test)]
 mod tests;
 
-use image::Image;
+pub use image::{Image, split_version};
 use krmwasm_function_common::field_spec::FieldSpec;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::visit::{Place, existing};

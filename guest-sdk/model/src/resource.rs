@@ -113,7 +113,8 @@ impl Resource {
         Self::marks_local_config(self.root())
     }
 
-    pub(crate) fn marks_local_config(root: Node<'_>) -> bool {
+    /// The same for the resource whose top mapping is `root`.
+    pub fn marks_local_config(root: Node<'_>) -> bool {
         let mark = root.at(["metadata", "annotations", annotation::LOCAL_CONFIG]);
         mark.and_then(Node::text).is_some_and(|value| value != "false")
     }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::{Exit, console, wrong_usage};
+use super::monitor::Monitor;
+use super::{Exit, console, progress, wrong_usage};
 use crate::engine::Output;
 use crate::error::{Result, bail};
 use crate::report::machine::{self, Format};
@@ -29,6 +30,14 @@ pub struct Delivery {
     /// Show Secrets' values in the diff
     #[arg(long, requires = "diff")]
     show_secrets: bool,
+    #[command(flatten)]
+    pub reporting: Reporting,
+}
+
+/// The report, for people and for programs.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Reporting {
     /// Also print a report for programs, on standard output
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
@@ -67,7 +76,7 @@ impl Delivery {
             wrong_usage("--check and --diff compare with files, so they need a folder, not -");
         }
         let rival = match self.destination() {
-            _ if self.format == Format::Text => return,
+            _ if self.reporting.format == Format::Text => return,
             _ if self.diff => "--diff",
             Ok(Output::ResourceList(_) | Output::Unwrap) => "--output",
             Ok(Output::InPlace) if reads_stdin => "the answer to standard input",
@@ -76,6 +85,29 @@ impl Delivery {
         wrong_usage(format_args!("--format and {rival} would share standard output; drop one"));
     }
 
+    pub fn present(&self, reports: &mut [Report]) -> Result<Exit> {
+        reports.iter_mut().for_each(|report| report.is_check = self.check);
+        if self.require_tracked {
+            super::tracked::require(reports);
+        }
+        self.reporting.present(reports, |reports| self.print_diff(reports))
+    }
+
+    fn print_diff(&self, reports: &[Report]) -> Result<()> {
+        if self.diff {
+            let paint = console::paint_for_data();
+            let manner = diff::Manner { shows_secrets: self.show_secrets, is_raw: false, paint };
+            let patch = diff::patch(reports, manner);
+            console::out_painted(&patch.text, paint)?;
+            if patch.is_masked {
+                console::warn("Secrets are masked; to apply this diff, add --show-secrets");
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Reporting {
     pub fn verbosity(&self) -> Verbosity {
         match (self.quiet, self.verbose) {
             (true, _) => Verbosity::Quiet,
@@ -88,11 +120,17 @@ impl Delivery {
         self.results_dir.as_ref().map(|folder| folder.join(results::FILE_NAME))
     }
 
-    pub fn present(&self, reports: &mut [Report]) -> Result<Exit> {
-        reports.iter_mut().for_each(|report| report.is_check = self.check);
-        if self.require_tracked {
-            super::tracked::require(reports);
-        }
+    /// Shows progress during `run`, unless it is to be quiet.
+    pub fn watching<T>(&self, monitor: &Monitor, run: impl FnOnce() -> T) -> T {
+        if self.quiet { run() } else { progress::during(monitor, run) }
+    }
+
+    /// `print_first` prints what comes before the reports' own data.
+    pub fn present(
+        &self,
+        reports: &mut [Report],
+        print_first: impl FnOnce(&[Report]) -> Result<()>,
+    ) -> Result<Exit> {
         if let Some(file) = self.results_file()
             && let Err(error) =
                 krmwasm_disk::write_atomically(file, results::function_result_list(reports))
@@ -100,22 +138,10 @@ impl Delivery {
         {
             last.error.get_or_insert(error.into());
         }
-        let printed = self.print_data(reports);
+        let printed = print_first(reports)
+            .and_then(|()| reports.iter().try_for_each(|report| console::out(&report.stdout)))
+            .and_then(|()| console::out(machine::render(self.format, reports)));
         console::report(reports, self.verbosity());
         printed.map(|()| Verdict::of(reports).into())
-    }
-
-    fn print_data(&self, reports: &[Report]) -> Result<()> {
-        if self.diff {
-            let paint = console::paint_for_data();
-            let manner = diff::Manner { shows_secrets: self.show_secrets, is_raw: false, paint };
-            let patch = diff::patch(reports, manner);
-            console::out_painted(&patch.text, paint)?;
-            if patch.is_masked {
-                console::warn("Secrets are masked; to apply this diff, add --show-secrets");
-            }
-        }
-        reports.iter().try_for_each(|report| console::out(&report.stdout))?;
-        console::out(machine::render(self.format, reports))
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: the only part that prints or reads the environment.
 
 mod author;
+mod build;
 mod console;
 mod delivery;
 mod explain;
@@ -41,6 +42,8 @@ enum Command {
     /// Run a package's pipeline, or one function, in place
     #[command(after_help = run::EXAMPLES)]
     Run(Box<run::Run>),
+    /// Print what would be applied: a kustomization's resources, or a package's
+    Build(Box<build::Build>),
     /// Show which step set each field of a resource, from what to what
     Explain(Box<explain::Explain>),
     /// kpt's spellings: render, eval, source, sink and doc
@@ -104,6 +107,7 @@ pub fn main() -> ExitCode {
 fn execute(command: Command) -> Result<Exit> {
     match command {
         Command::Run(run) => run.execute(),
+        Command::Build(build) => build.execute(),
         Command::Explain(explain) => explain.execute(),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),

@@ -7,11 +7,10 @@ use clap::Args;
 use super::delivery::Delivery;
 use super::options::{FunctionOptions, LibraryOptions, SandboxOptions};
 use super::watch::Watched;
-use super::{Exit, console, folders, progress, wrong_usage};
+use super::{Exit, console, folders, wrong_usage};
 use crate::engine::{Engine, Input, Output, Request, Save, Work};
 use crate::error::Result;
 use crate::report::Report;
-use crate::report::text::Verbosity;
 use crate::resolve::FunctionRef;
 
 pub const EXAMPLES: &str = "\
@@ -84,7 +83,7 @@ impl Run {
                 let mut reports = reports();
                 self.delivery.present(&mut reports).map(|_| reports)
             };
-            return watched.run(self.delivery.results_file().as_deref(), once);
+            return watched.run(self.delivery.reporting.results_file().as_deref(), once);
         }
         let mut reports = reports();
         let exit = self.delivery.present(&mut reports);
@@ -134,10 +133,7 @@ impl Run {
             true => self.run_folders(engine, &request),
             false => vec![engine.run(&request)],
         };
-        Ok(match self.delivery.verbosity() {
-            Verbosity::Quiet => run(),
-            _ => progress::during(&monitor, run),
-        })
+        Ok(self.delivery.reporting.watching(&monitor, run))
     }
 
     fn run_folders(&self, engine: &Engine, request: &Request<'_>) -> Vec<Report> {

@@ -46,9 +46,13 @@ impl<'a> Job<'a> {
         {
             report.root.clone_from(folder);
         }
-        let loaded = self.load(true, &mut report.warnings);
-        let loaded = loaded.and_then(|mut loaded| alter(&mut loaded.items).map(|()| loaded));
-        if let Err(error) = loaded.and_then(|loaded| self.run_loaded(loaded, &mut report)) {
+        let outcome = match self.request.work {
+            Work::Build { is_unrestricted } => self.build(is_unrestricted, &mut report),
+            _ => self.load(true, &mut report.warnings).and_then(|mut loaded| {
+                alter(&mut loaded.items).and_then(|()| self.run_loaded(loaded, &mut report))
+            }),
+        };
+        if let Err(error) = outcome {
             report.error.get_or_insert(error);
         }
         report.hide_secrets();
@@ -76,7 +80,7 @@ impl<'a> Job<'a> {
         self.load_package(snapshot, will_run, warnings)
     }
 
-    fn open(&self, folder: &Path, access: Access) -> Result<Arc<Snapshot>> {
+    pub(super) fn open(&self, folder: &Path, access: Access) -> Result<Arc<Snapshot>> {
         let Request { observer, stop, .. } = self.request;
         let on_wait = |folder: &Path| observer.waiting_for(folder);
         let opened = Snapshot::open_until(folder, access, on_wait, || stop.check().is_ok());
@@ -97,7 +101,7 @@ impl<'a> Job<'a> {
         warnings.append(&mut layout.warnings);
         let mut plan = match &self.request.work {
             Work::Function(step) => Plan::of_step(with_default_config(step, None), Some(&snapshot)),
-            Work::Pipeline | Work::Nothing => Plan::of_folders(&snapshot, &layout.packages)
+            _ => Plan::of_folders(&snapshot, &layout.packages)
                 .map_err(|error| with_other_faults(error, &snapshot, &layout))?,
         };
         let mut resolver =
@@ -138,7 +142,7 @@ impl<'a> Job<'a> {
         let (sources, items, form) = stream::read(bytes, snapshot.clone())?;
         let mut resolver = Resolver::new(self.library, snapshot.clone(), self.request.stop.clone());
         let plan = match &self.request.work {
-            Work::Nothing => Plan::default(),
+            Work::Nothing | Work::Build { .. } => Plan::default(),
             Work::Function(step) => {
                 // A ResourceList that is answered in kind is the whole call, with or without a config.
                 let step = match (&self.request.output, &form) {

@@ -1,5 +1,6 @@
 //! The library's front door.
 
+mod build;
 mod deliver;
 mod job;
 mod request;

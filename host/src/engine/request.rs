@@ -77,6 +77,12 @@ pub enum Work {
     Function(Box<Step>),
     /// None: the input is only converted.
     Nothing,
+    /// Those of the input's kustomization, or else of its Kptfile. Whatever the request's output,
+    /// nothing is written, and the outcome is what a cluster would get, as plain YAML.
+    Build {
+        /// Whether a kustomization may read files beyond its own folder.
+        is_unrestricted: bool,
+    },
 }
 
 /// Where a run's outcome goes. Text goes to [`Report::stdout`](crate::Report::stdout).

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use krmwasm_yaml::{Node, NodeId};
+use krmwasm_yaml::{Node, NodeId, Segment};
 
 /// Finds fields in one document. Each collection on the way is indexed once, so that a finding
 /// costs the same however large the document is.
@@ -22,6 +22,22 @@ fn is_separator(c: char) -> bool {
 /// The first name in a path.
 pub fn first_name(path: &str) -> &str {
     path.split(is_separator).next().unwrap_or(path)
+}
+
+/// The path of a node, with each list item by its name if that tells it from the others. Such a
+/// path stays true when a list gains an item or changes its order.
+pub fn named_path(node: Node<'_>) -> String {
+    let (Some(parent), path) = (node.parent(), node.path()) else { return String::new() };
+    let name = node.text_at(["name"]).filter(|name| !name.contains(']'));
+    let is_unique = |name: &&str| {
+        parent.items().filter(|item| item.text_at(["name"]) == Some(name)).count() == 1
+    };
+    named_path(parent)
+        + &match (path.segments().last(), name.filter(is_unique)) {
+            (Some(Segment::Index(_)), Some(name)) => format!("[name={name}]"),
+            (Some(Segment::Index(index)), None) => format!("[{index}]"),
+            _ => format!(".{}", node.key().unwrap_or_default()),
+        }
 }
 
 impl<'a> Fields<'a> {

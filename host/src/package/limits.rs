@@ -75,7 +75,7 @@ fn add(total: &AtomicUsize, amount: usize) -> usize {
     total.fetch_add(amount, Ordering::Relaxed) + amount
 }
 
-fn check(count: usize, limit: usize, unit: &str) -> Result<()> {
+pub fn check(count: usize, limit: usize, unit: &str) -> Result<()> {
     if count > limit {
         let message =
             format!("there is more than the limit of {limit} {unit}; work on smaller packages");

@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::{MountSpec, Step};
 use crate::error::{Error, Result, bail};
+use crate::package::paths;
 use crate::resolve::FunctionRef;
 
 /// How to run a function. A catalog's `runtime` has the same shape, with some more fields.
@@ -72,7 +73,32 @@ impl Runtime {
     /// Whether it names a program of the host, as it does when that program is krmwasm itself.
     pub fn is_native(&self) -> bool {
         self.wasip1.is_none()
-            && self.exec.as_ref().is_some_and(|exec| !exec.path.ends_with(".wasm"))
+            && self
+                .exec
+                .as_ref()
+                .is_some_and(|exec| exec.image.is_empty() && !exec.path.ends_with(".wasm"))
+    }
+
+    /// Under kustomize, a function may be `krmwasm run - --image F` or `--exec F`. That is just `F`.
+    pub fn without_krmwasm(mut self) -> Self {
+        let Some(exec) = self.exec.as_mut().filter(|exec| paths::split(&exec.path).1 == "krmwasm")
+        else {
+            return self;
+        };
+        let words =
+            exec.args.iter().map(String::as_str).filter(|word| !matches!(*word, "-q" | "--quiet"));
+        let mut command = match Vec::from_iter(words)[..] {
+            ["run", "-", "--image" | "-i", image] => {
+                exec.image = image.into();
+                vec![String::new()]
+            }
+            ["run", "-", "--exec", command] => shlex::split(command).unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        if !command.is_empty() {
+            (exec.path, exec.args) = (command.remove(0), command);
+        }
+        self
     }
 
     /// A step with no config yet.

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::files::Writable;
 use super::sent::Sent;
-use super::{ChosenConfig, Context, Package, Role, State, Status, Step, StepReport};
+use super::{ChosenConfig, Context, Declarer, Package, Role, State, Status, Step, StepReport};
 use super::{config, inline_config, openapi, randomness, returned, subject, trace};
 use crate::error::{Category, Error, Result, bail};
 use crate::package::{View, paths};
@@ -49,6 +49,9 @@ impl<'a> Runner<'a> {
             }
         }
         subject::match_items(&mut report.findings, &step.package, &self.state.items);
+        if self.package.declarer == Declarer::Kustomization {
+            subject::keep_as_seen(&mut report.findings, &self.state.items);
+        }
         subject::match_inline_config(&mut report.findings, step);
         report.duration = started.elapsed();
         observer.step_ended(&report);
@@ -64,7 +67,10 @@ impl<'a> Runner<'a> {
     }
 
     fn function(&self, step: &Step) -> Result<Arc<Function>> {
-        self.context.resolver.resolve(&step.package, &step.function)
+        match self.package.declarer {
+            Declarer::Fields => self.context.resolver.internal(resolve::KUSTOMIZE),
+            _ => self.context.resolver.resolve(&step.package, &step.function),
+        }
     }
 
     fn try_run(&mut self, step: &Step, report: &mut StepReport) -> Result<()> {
@@ -116,6 +122,7 @@ impl<'a> Runner<'a> {
                 package: &step.package,
                 scope: &step.scope,
                 may_reorder: step.takes_everything(),
+                is_verbatim: self.package.declarer != Declarer::Kptfile,
                 places: *sources,
                 list,
             };

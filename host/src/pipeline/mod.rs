@@ -23,14 +23,16 @@ mod trace;
 
 use std::path::Path;
 
+pub use annotated::Runtime;
 pub use catalog::Catalog;
 pub use config::{INLINE_NAME, inline_config};
+pub use execute::Runner;
 pub use grants::Grants;
 use krmwasm_sandbox::Invocation;
 pub use mounts::MountSpec;
 pub use openapi::{GivenSchemas, SchemaFiles};
 pub use outcome::{ChosenConfig, PlacedFinding, Status, StepReport};
-pub use plan::{Package, Plan};
+pub use plan::{Declarer, Package, Plan};
 pub use save::save_step;
 pub use step::{ConfigSource, Role, Step};
 pub use trace::{Edit, Version};

@@ -1,8 +1,10 @@
+use std::sync::Arc;
 use std::time::Duration;
 
 use krmwasm_model::write_back::Tally;
 use krmwasm_model::{Finding, Severity};
 use krmwasm_sandbox::Ending;
+use krmwasm_yaml::Document;
 
 use super::{Edit, Step, crash};
 use crate::error::{Category, Error, Location, Result};
@@ -136,6 +138,8 @@ pub struct PlacedFinding {
     pub source_line: Option<String>,
     /// The item that it is about, and where that was loaded from.
     pub(crate) item: Option<(ItemKey, Option<Origin>)>,
+    /// That item as the step left it, in a kustomization.
+    pub(crate) seen: Option<Arc<Document>>,
     /// The part of an inline config that it is about, such as `configMap.team`.
     pub setting: Option<String>,
 }

@@ -12,10 +12,21 @@ use crate::error::{Error, Location, Result};
 use crate::package::{Item, KPTFILE, Sources, Text, paths, stream};
 use crate::resolve::FunctionRef;
 
-pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+/// What a package's steps are declared by.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Declarer {
+    /// Or by the caller or a resource. Their changes may go back into files.
+    #[default]
+    Kptfile,
+    /// A kustomization's lists of functions.
+    Kustomization,
+    /// A kustomization's other fields, which the built-in `kustomize` applies.
+    Fields,
+}
 
 #[derive(Default)]
 pub struct Package {
+    pub declarer: Declarer,
     pub folder: String,
     pub steps: Vec<Step>,
     /// The schema file that it names, and where it does.
@@ -36,7 +47,7 @@ pub struct Plan {
 impl Plan {
     /// The names of the files that make a folder a package for input from a stream.
     pub fn package_markers() -> impl Iterator<Item = &'static str> {
-        KUSTOMIZATIONS.into_iter().chain([KPTFILE])
+        crate::kustomize::FILE_NAMES.into_iter().chain([KPTFILE])
     }
 
     /// The pipelines of the Kptfiles in `folders`.

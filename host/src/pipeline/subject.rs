@@ -1,6 +1,7 @@
 //! Finds the item that a finding is about, while the items are as its step left them.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
 use krmwasm_model::{Finding, Identity, ResourceRef};
 
@@ -37,6 +38,18 @@ pub fn match_items(findings: &mut [PlacedFinding], package: &str, items: &[Item]
                 (field.current, field.proposed) = (None, None);
             }
         }
+    }
+}
+
+/// Keeps each finding's item as it is now, which no file shows and a later step may change.
+pub fn keep_as_seen(findings: &mut [PlacedFinding], items: &[Item]) {
+    let keys = findings.iter().filter_map(|placed| Some((placed.item.as_ref()?.0, None)));
+    let mut copies: HashMap<_, _> = keys.collect();
+    for item in items {
+        copies.entry(item.key).and_modify(|copy| *copy = Some(Arc::new(item.document.clone())));
+    }
+    for placed in findings {
+        placed.seen = placed.item.as_ref().and_then(|item| copies.get(&item.0)?.clone());
     }
 }
 

@@ -12,7 +12,7 @@ use crate::package::{Item, ItemKey, Sources, Text};
 use crate::secrets::Secrets;
 
 /// A longer line, as in minified JSON, is not worth showing, and too costly to copy for each finding.
-const LONGEST_LINE: usize = 1000;
+pub const LONGEST_LINE: usize = 1000;
 
 /// The findings of one file, by the place of their resource in it.
 type ByResource<'a> = HashMap<usize, Vec<&'a mut PlacedFinding>>;

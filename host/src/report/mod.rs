@@ -5,6 +5,7 @@ pub mod escape;
 pub mod explain;
 mod locate;
 pub mod machine;
+mod nesting;
 pub mod paint;
 mod repository;
 pub mod results;
@@ -13,14 +14,16 @@ pub mod text;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use krmwasm_model::Severity;
-pub use locate::locate_findings;
+pub use locate::{LONGEST_LINE, locate_findings};
 
 use crate::error::{Category, Error, Location};
-use crate::package::{FileChange, Item};
+use crate::kustomize::Operation;
+use crate::package::{FileChange, Item, paths};
 use crate::pipeline::{ChosenConfig, PlacedFinding, Status, Step, StepReport};
 
 /// One run on one folder or stream.
@@ -40,6 +43,10 @@ pub struct Report {
     pub is_written: bool,
     /// Whether any change counts against the run, as with `--check`.
     pub(crate) is_check: bool,
+    /// Whether the outcome is what would be applied, of which there is little to report.
+    pub(crate) is_build: bool,
+    /// The field of a kustomization that each such step applied last, by the step's number.
+    pub(crate) operations: HashMap<usize, Arc<Operation>>,
     /// The outcome, if the request asked for it as text.
     pub stdout: Vec<u8>,
     /// The items as the run left them.
@@ -82,12 +89,12 @@ impl Report {
 
     /// The path, from the current folder, of a file of the root package.
     pub(crate) fn file_of(&self, file: &str) -> String {
-        self.root.join(file).display().to_string()
+        path_from(&self.root, file)
     }
 
     /// The path, from the current folder, of the root package or one of its subpackages.
     pub(crate) fn folder_of(&self, package: &str) -> String {
-        let folder: PathBuf = self.root.join(package).components().collect();
+        let folder: PathBuf = Path::new(&self.file_of(package)).components().collect();
         if folder.as_os_str().is_empty() { ".".into() } else { folder.display().to_string() }
     }
 
@@ -100,6 +107,19 @@ impl Report {
     pub(crate) fn place_of(&self, location: &Location) -> String {
         Location { file: self.path_of(location), ..location.clone() }.to_string()
     }
+}
+
+/// `file` from `root`. A base's `..` takes a name off `root`, unless that is a symlink's.
+pub fn path_from(root: &Path, mut file: &str) -> String {
+    let mut root = root.to_owned();
+    while let Some(rest) = paths::relative(file, "..")
+        && matches!(root.components().next_back(), Some(Component::Normal(_)))
+        && !root.components().as_path().is_symlink()
+    {
+        root.pop();
+        file = rest;
+    }
+    root.join(file).display().to_string()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

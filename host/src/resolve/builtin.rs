@@ -21,8 +21,9 @@ const CATALOG_PREFIXES: [&str; 4] = [
     "gcr.io/kpt-fn-contrib",
 ];
 
-/// Evaluates `when`. It is no function for pipelines.
+/// These two evaluate `when` and apply a kustomization's fields. They are no functions for pipelines.
 pub const WHEN: &str = "when";
+pub const KUSTOMIZE: &str = "kustomize";
 
 include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
 
@@ -54,7 +55,7 @@ pub struct Builtin {
 
 impl Builtin {
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        BUILTINS.iter().filter(|builtin| builtin.name != WHEN)
+        BUILTINS.iter().filter(|builtin| ![WHEN, KUSTOMIZE].contains(&builtin.name))
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {

@@ -11,10 +11,11 @@ mod reference;
 mod tag;
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use builtin::{Builtin, CATALOG, WHEN};
+pub use builtin::{Builtin, CATALOG, KUSTOMIZE, WHEN};
 pub use function::{Code, Function, Identity, Located};
 use krmwasm_disk::Snapshot;
 use krmwasm_registry::{Client, ErrorKind, Request};
@@ -30,7 +31,7 @@ pub use reference::FunctionRef;
 pub use tag::minor_versions;
 
 use crate::error::{Category, Error, Result, bail};
-use crate::package::Sources;
+use crate::package::{Sources, paths};
 use crate::suggest::near_miss;
 
 /// Finds the functions of one run.
@@ -39,6 +40,8 @@ pub struct Resolver<'a> {
     pub stop: Stop,
     /// Reads the package's modules and lock files.
     files: Sources,
+    /// The folder that is built, where the snapshot is the whole tree around it.
+    start: Option<PathBuf>,
     locks: Locks,
     pulled: Memo<Request, Result<krmwasm_registry::Function>>,
     resolved: Memo<(String, FunctionRef), Result<Arc<Function>>>,
@@ -50,10 +53,16 @@ impl<'a> Resolver<'a> {
             library,
             stop,
             files: Sources::unloaded(snapshot),
+            start: None,
             locks: Locks::default(),
             pulled: Memo::default(),
             resolved: Memo::default(),
         }
+    }
+
+    /// For the layers of a build, which may share a module from anywhere in their tree.
+    pub fn for_tree(library: &'a Library, tree: Arc<Snapshot>, start: &str, stop: Stop) -> Self {
+        Self { start: Some(tree.root().join(start)), ..Self::new(library, Some(tree), stop) }
     }
 
     /// Refuses an image that its package's lock file does not list.
@@ -77,7 +86,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn supply(&self) -> &'a Arc<Supply> {
-        self.library.supply(self.files.snapshot.as_deref().and_then(Snapshot::folder))
+        let folder = self.files.snapshot.as_deref().and_then(Snapshot::folder);
+        // Without a work tree, a build's snapshot holds everything, and so the cache too.
+        let start =
+            self.start.as_deref().filter(|_| folder.is_some_and(|top| !top.join(".git").exists()));
+        self.library.supply(start.or(folder))
     }
 
     /// Pulls and compiles these functions side by side. A failure waits for the step that needs it.
@@ -156,6 +169,9 @@ impl<'a> Resolver<'a> {
 
     fn read(&self, package: &str, function: &FunctionRef) -> Result<Arc<[u8]>> {
         let (path, wasm) = match function {
+            FunctionRef::PackageFile(path) if self.start.is_some() => {
+                (path.clone(), self.files.read("", &paths::join(package, path)))
+            }
             FunctionRef::PackageFile(path) => (path.clone(), self.files.read(package, path)),
             FunctionRef::Checked(function, wanted) => {
                 let wasm = self.read(package, function)?;

@@ -5,6 +5,7 @@ fn main() -> std::process::ExitCode {
         ("apply-replacements", apply_replacements::main),
         ("gatekeeper", gatekeeper::main),
         ("kubeconform", kubeconform::main),
+        ("kustomize", kustomize::main),
         ("patch", patch::main),
         ("search-replace", search_replace::main),
         ("set-image", set_image::main),

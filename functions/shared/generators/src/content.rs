@@ -58,21 +58,40 @@ impl Content {
         other.maps().flat_map(Map::keys).all(|key| self.maps().any(|own| own.contains_key(key)))
     }
 
-    /// A hash of the JSON that Go writes: keys sorted, and HTML and line separators escaped.
     pub fn hash(&self) -> String {
-        let mut hashed = BTreeMap::from(
-            [("kind", self.kind), ("name", ""), ("data", "")].map(|(k, v)| (k, Value::from(v))),
-        );
-        hashed.extend(self.fields.iter().filter_map(|(key, value)| Some((*key, value.clone()?))));
-        let mut hashed = Value::from_iter(hashed);
-        hashed.sort_all_objects();
-        let mut json = hashed.to_string();
-        for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
-            json = json.replace(escaped, &format!("\\u{:04x}", u32::from(escaped)));
-        }
-        let digits = Sha256::digest(json).into_iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
-        digits.take(HASH_LENGTH).map(|digit| char::from(HASH_DIGITS[usize::from(digit)])).collect()
+        let fields = self.fields.iter().filter_map(|(key, value)| Some((*key, value.clone()?)));
+        hash_of_fields(self.kind, fields)
     }
+
+    /// The hash of a resource as it is now.
+    pub fn hash_of(item: &Resource) -> String {
+        let (kept, keys): (_, &[&str]) = match item.kind() {
+            "ConfigMap" => (None, &["data", "binaryData"]),
+            "Secret" => (Some(item.root().text_at(["type"])), &["data", "stringData"]),
+            _ => return hash(item.untracked().root().to_value()),
+        };
+        let map = |key: &&'static str| {
+            Some((*key, item.root().get(*key).filter(|node| node.is_mapping())?.to_value()))
+        };
+        let r#type = kept.map(|name| ("type", name.unwrap_or_default().into()));
+        hash_of_fields(item.kind(), keys.iter().filter_map(map).chain(r#type))
+    }
+}
+
+fn hash_of_fields(kind: &str, fields: impl Iterator<Item = (&'static str, Value)>) -> String {
+    let always = [("kind", kind), ("name", ""), ("data", "")].map(|(k, v)| (k, Value::from(v)));
+    hash(always.into_iter().chain(fields).collect())
+}
+
+/// A hash of the JSON that Go writes: keys sorted, and HTML and line separators escaped.
+fn hash(mut value: Value) -> String {
+    value.sort_all_objects();
+    let mut json = value.to_string();
+    for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
+        json = json.replace(escaped, &format!("\\u{:04x}", u32::from(escaped)));
+    }
+    let digits = Sha256::digest(json).into_iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
+    digits.take(HASH_LENGTH).map(|digit| char::from(HASH_DIGITS[usize::from(digit)])).collect()
 }
 
 /// Whether `text` has the form of a [`Content::hash`].

@@ -8,9 +8,10 @@ mod output;
 mod referrers;
 mod sources;
 
-use content::Content;
+pub use content::Content;
 use krmwasm_sdk::prelude::*;
 use output::Output;
+pub use sources::Sources;
 
 /// The function `generate-configmap`.
 pub type ConfigMapGenerator = Generator<false>;
@@ -57,7 +58,9 @@ impl<const IS_SECRET: bool> Mutator for Generator<IS_SECRET> {
     const KIND: &str = if IS_SECRET { "SecretGenerator" } else { "ConfigMapGenerator" };
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
-        let entries = sources::read(&self.spec, IS_SECRET, report)?;
+        let Spec { envs, files, literals, .. } = &self.spec;
+        let sources = Sources { section: "spec.", envs, files, literals, read: &sandbox::read };
+        let entries = sources.entries(IS_SECRET, &mut |text| report.warning((), text))?;
         let content = if IS_SECRET {
             Content::secret(entries, self.spec.r#type.as_deref())
         } else {

@@ -4,7 +4,15 @@ use std::collections::BTreeMap;
 
 use krmwasm_sdk::prelude::*;
 
-use crate::Spec;
+/// Where a generator's keys and values come from.
+pub struct Sources<'a> {
+    /// What messages put before the name of each list.
+    pub section: &'a str,
+    pub envs: &'a [String],
+    pub files: &'a [String],
+    pub literals: &'a [String],
+    pub read: &'a dyn Fn(&str) -> Result<Vec<u8>>,
+}
 
 struct Entry {
     key: String,
@@ -13,39 +21,50 @@ struct Entry {
     origin: String,
 }
 
-pub fn read(
-    spec: &Spec,
-    is_secret: bool,
-    report: &mut Report,
-) -> Result<BTreeMap<String, Vec<u8>>> {
-    let mut entries = Vec::new();
-    for path in &spec.envs {
-        let bytes = sandbox::read(path)?;
-        // A byte order mark overrides UTF-8: Windows PowerShell's `>` writes UTF-16.
-        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if is_malformed {
-            bail!("{path} is not {} text; save it as UTF-8", encoding.name());
+impl Sources<'_> {
+    pub fn entries(
+        &self,
+        is_secret: bool,
+        warn: &mut dyn FnMut(String),
+    ) -> Result<BTreeMap<String, Vec<u8>>> {
+        let mut entries = Vec::new();
+        for path in self.envs {
+            let bytes = (self.read)(path)?;
+            // A byte order mark overrides UTF-8: Windows PowerShell's `>` writes UTF-16.
+            let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+            if is_malformed {
+                bail!("{path} is not {} text; save it as UTF-8", encoding.name());
+            }
+            entries.extend(env_file(path, &text, is_secret)?);
         }
-        entries.extend(env_file(path, &text, is_secret)?);
-    }
-    for (index, text) in spec.literals.iter().enumerate() {
-        entries.push(literal(text, format!("spec.literals[{index}]"))?);
-    }
-    for (index, source) in spec.files.iter().enumerate() {
-        entries.push(file(source, format!("spec.files[{index}]"))?);
+        for (index, text) in self.literals.iter().enumerate() {
+            entries.push(literal(text, format!("{}literals[{index}]", self.section))?);
+        }
+        for (index, source) in self.files.iter().enumerate() {
+            entries.push(self.file(source, format!("{}files[{index}]", self.section))?);
+        }
+
+        let mut origins = BTreeMap::new();
+        for Entry { key, origin, .. } in &entries {
+            if let Some(first) = origins.insert(key, origin) {
+                bail!("{first} and {origin} give the same key; remove or rename one");
+            }
+            if !is_valid_key(key) {
+                let rule = "use at most 253 letters, digits, `-`, `_` and `.`";
+                warn(format!("{origin}: Kubernetes will refuse this key; {rule}"));
+            }
+        }
+        Ok(entries.into_iter().map(|entry| (entry.key, entry.value)).collect())
     }
 
-    let mut origins = BTreeMap::new();
-    for Entry { key, origin, .. } in &entries {
-        if let Some(first) = origins.insert(key, origin) {
-            bail!("{first} and {origin} give the same key; remove or rename one");
+    fn file(&self, source: &str, origin: String) -> Result<Entry> {
+        let file_name = source.rsplit('/').next().unwrap_or(source);
+        let (key, path) = source.split_once('=').unwrap_or((file_name, source));
+        if key.is_empty() || path.is_empty() || path.contains('=') {
+            bail!("{origin} must have the form PATH or KEY=PATH, and name a file");
         }
-        if !is_valid_key(key) {
-            let rule = "use at most 253 letters, digits, `-`, `_` and `.`";
-            report.warning((), format_args!("{origin}: Kubernetes will refuse this key; {rule}"));
-        }
+        Ok(Entry { key: key.into(), value: (self.read)(path)?, origin })
     }
-    Ok(entries.into_iter().map(|entry| (entry.key, entry.value)).collect())
 }
 
 fn is_valid_key(key: &str) -> bool {
@@ -95,13 +114,4 @@ fn literal(text: &str, origin: String) -> Result<Entry> {
     let unquoted = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
     let value = unquoted('"').or_else(|| unquoted('\'')).unwrap_or(value);
     Ok(Entry { key: key.into(), value: value.into(), origin })
-}
-
-fn file(source: &str, origin: String) -> Result<Entry> {
-    let file_name = source.rsplit('/').next().unwrap_or(source);
-    let (key, path) = source.split_once('=').unwrap_or((file_name, source));
-    if key.is_empty() || path.is_empty() || path.contains('=') {
-        bail!("{origin} must have the form PATH or KEY=PATH, and name a file");
-    }
-    Ok(Entry { key: key.into(), value: sandbox::read(path)?, origin })
 }

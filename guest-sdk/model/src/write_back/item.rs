@@ -7,7 +7,7 @@ use krmwasm_yaml::{self as yaml, Document, Node, Provenance};
 
 use super::Origin;
 use crate::tracking::{self, Stamp};
-use crate::{Identity, paths};
+use crate::{Identity, annotation, paths};
 
 /// Tells one item from all others in this process, whatever functions do to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -103,6 +103,15 @@ impl Item {
         }
         if self.document.root_mut().update(returned.root(), provenance) {
             self.mark_changed(number);
+        }
+    }
+
+    /// Takes what the step of this `number` returned in place of its own document, if they differ.
+    pub(super) fn replace(&mut self, mut returned: Document, number: usize) {
+        let is_ours = |key: &str| Stamp::has_key(key) || key == annotation::REBUILT;
+        tracking::remove_where(&mut returned, None, is_ours);
+        if self.root() != returned.root() {
+            (self.document, self.changed_by) = (returned, Some(number));
         }
     }
 

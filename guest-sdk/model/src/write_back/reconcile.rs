@@ -18,6 +18,9 @@ pub struct Reconciler<'a> {
     pub scope: &'a str,
     /// A function that saw only some items cannot reorder them among the others.
     pub may_reorder: bool,
+    /// No item goes back into a file, so each is taken as it is returned, with any bookkeeping of
+    /// kustomize's, and twins are for the caller to find.
+    pub is_verbatim: bool,
     /// Where resources may go.
     pub places: &'a dyn Places,
     /// The function's output.
@@ -64,6 +67,9 @@ struct Arrival {
 
 impl Reconciler<'_> {
     fn merge(&self, item: &mut Item, returned: Document) {
+        if self.is_verbatim {
+            return item.replace(returned, self.step);
+        }
         let annotations = returned.root().at(["metadata", "annotations"]);
         let has = |key| annotations.is_some_and(|annotations| annotations.get(key).is_some());
         let provenance = match self.list.is_lossless() {
@@ -147,7 +153,9 @@ impl Reconciler<'_> {
         let aimed = (known..items.len()).filter(is_aimed).map(|at| items[at].key).collect();
         let ranks = order::ranks(positions, sent, self.may_reorder);
         order::arrange(items, &ranks, *next_id);
-        twins::check(items, self.step, &aimed)?;
+        if !self.is_verbatim {
+            twins::check(items, self.step, &aimed)?;
+        }
         Ok(Reconciled { tally, files })
     }
 
@@ -214,6 +222,8 @@ impl Reconciler<'_> {
             let mut copy = Item::new(items[like].document.clone(), origin);
             self.merge(&mut copy, *document);
             copy
+        } else if self.is_verbatim {
+            Item::new(*document, origin)
         } else {
             tracking::undo(&mut document, None);
             Item::new(document.into_standalone(), origin)

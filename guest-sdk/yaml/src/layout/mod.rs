@@ -116,7 +116,11 @@ fn mapping<'a, T: Data<'a>>(
             Shape::Mapping(entries) => (indent + 2, entries.len()),
             Shape::List(items) => (indent, items.len()),
         };
-        if length > 0 { new_line(inner, out) } else { out.push(' ') }
+        if length > 0 {
+            new_line(inner, out)
+        } else {
+            out.push(' ')
+        }
         value(shape, inner, depth + 1, out)?;
     }
     Ok(())

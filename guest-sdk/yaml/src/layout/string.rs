@@ -66,7 +66,8 @@ fn is_base_sixty(text: &str) -> bool {
     }
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
     let Some((first, rest)) = whole.split_once(':') else { return false };
-    let is_place = |place: &str| matches!(place.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']);
+    let is_place =
+        |place: &str| matches!(place.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']);
     first.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit() || byte == b'_')
         && rest.split(':').all(is_place)
 }

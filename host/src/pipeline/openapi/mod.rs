@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use file::SchemaFile;
 use krmwasm_yaml::{Document, Value, json};
 
-use super::{Context, Package};
+use super::{Context, Declarer, Package};
 use crate::error::{Location, Result};
 use crate::package::{Item, paths};
 
@@ -87,6 +87,8 @@ pub fn for_step(
         sent.map(|item| (text(item, "apiVersion"), text(item, "kind"))).collect();
     let from_crds: HashMap<Kind, (String, Value)> = items
         .iter()
+        // kustomize's patches learn nothing from a CRD among the resources.
+        .filter(|_| package.declarer != Declarer::Fields)
         .flat_map(|item| crd::definitions(item.root(), |kind| kinds.contains(kind)))
         .collect();
 

@@ -49,7 +49,8 @@ pub fn render(
         }
         printer.report(report);
     }
-    if verbosity > Verbosity::Quiet {
+    let is_build = reports.iter().all(|report| report.is_build);
+    if verbosity > if is_build { Verbosity::Normal } else { Verbosity::Quiet } {
         printer.summary(reports);
     }
     printer.out

@@ -29,8 +29,15 @@ struct Row<'a> {
 impl Printer {
     pub(super) fn steps(&mut self, report: &Report) {
         let has_subpackages = report.steps.iter().any(|step| !step.step.package.is_empty());
-        let is_shown =
-            |step: &&StepReport| self.verbosity > Verbosity::Quiet || step.status == Status::Failed;
+        let has_news = |step: &StepReport| {
+            !step.stderr.is_empty() || step.findings.iter().any(|own| !own.finding.is_summary())
+        };
+        let is_shown = |step: &&StepReport| match self.verbosity {
+            _ if step.status == Status::Failed => true,
+            Verbosity::Quiet => false,
+            Verbosity::Normal => !report.is_build || has_news(step),
+            Verbosity::Verbose => true,
+        };
         let row = |step| Row::of(step, has_subpackages);
         let rows: Vec<Row<'_>> = report.steps.iter().filter(is_shown).map(row).collect();
         let widest = |cell: fn(&Row<'_>) -> usize| {

@@ -30,6 +30,8 @@ pub struct Link {
     pub needs_namespace: bool,
     /// Another key, and the value that it must have.
     pub condition: Option<(&'static str, &'static str)>,
+    /// Whether kustomize follows it too, and to which kinds if the referent is not fixed.
+    pub in_kustomize: Option<&'static [&'static str]>,
 }
 
 /// How a reference's kind is known.
@@ -55,8 +57,8 @@ pub const fn within(path: &'static str, fields: &'static [Field]) -> Field {
 }
 
 pub const fn link(key: &'static str, referent: Referent) -> Link {
-    let spelling = Spelling::Name;
-    Link { key, referent, spelling, namespace_key: None, needs_namespace: false, condition: None }
+    let (spelling, namespace_key, condition, in_kustomize) = (Spelling::Name, None, None, None);
+    Link { key, referent, spelling, namespace_key, needs_namespace: false, condition, in_kustomize }
 }
 
 impl Link {
@@ -74,6 +76,14 @@ impl Link {
 
     pub const fn when(self, key: &'static str, value: &'static str) -> Self {
         Self { condition: Some((key, value)), ..self }
+    }
+
+    pub const fn in_kustomize(self) -> Self {
+        self.in_kustomize_to(&[])
+    }
+
+    pub const fn in_kustomize_to(self, kinds: &'static [&'static str]) -> Self {
+        Self { in_kustomize: Some(kinds), ..self }
     }
 
     pub const fn at(self, path: &'static str) -> Field {

@@ -5,6 +5,7 @@
 mod directory;
 mod field;
 mod kinds;
+pub mod kustomize;
 mod moves;
 mod search;
 mod spelling;

@@ -54,9 +54,18 @@ const WINDOWS_CREDENTIALS: Field = link("gmsaCredentialSpecName", Fixed("GMSACre
 const CONTAINER: &[Field] = &[
     within(
         "env/valueFrom",
-        &[LOCAL_CONFIG_MAP.at("configMapKeyRef"), LOCAL_SECRET.at("secretKeyRef")],
+        &[
+            LOCAL_CONFIG_MAP.in_kustomize().at("configMapKeyRef"),
+            LOCAL_SECRET.in_kustomize().at("secretKeyRef"),
+        ],
     ),
-    within("envFrom", &[LOCAL_CONFIG_MAP.at("configMapRef"), LOCAL_SECRET.at("secretRef")]),
+    within(
+        "envFrom",
+        &[
+            LOCAL_CONFIG_MAP.in_kustomize().at("configMapRef"),
+            LOCAL_SECRET.in_kustomize().at("secretRef"),
+        ],
+    ),
     WINDOWS_CREDENTIALS,
 ];
 
@@ -68,14 +77,14 @@ const CLAIM: &[Field] = &[
             ANY_OBJECT.at("dataSourceRef"),
             ATTRIBUTES_CLASS.here(),
             LOCAL_OBJECT.at("dataSource"),
-            STORAGE_CLASS.here(),
-            link("volumeName", VOLUME).here(),
+            STORAGE_CLASS.in_kustomize().here(),
+            link("volumeName", VOLUME).in_kustomize().here(),
         ],
     ),
 ];
 
 const POD_VOLUME: &[Field] = &[
-    LOCAL_CONFIG_MAP.at("configMap"),
+    LOCAL_CONFIG_MAP.in_kustomize().at("configMap"),
     LOCAL_SECRET.at("cephfs/secretRef"),
     LOCAL_SECRET.at("cinder/secretRef"),
     LOCAL_SECRET.at("csi/nodePublishSecretRef"),
@@ -84,16 +93,16 @@ const POD_VOLUME: &[Field] = &[
     LOCAL_SECRET.at("rbd/secretRef"),
     LOCAL_SECRET.at("scaleIO/secretRef"),
     LOCAL_SECRET.at("storageos/secretRef"),
-    link("claimName", Fixed("PersistentVolumeClaim")).at("persistentVolumeClaim"),
+    link("claimName", Fixed("PersistentVolumeClaim")).in_kustomize().at("persistentVolumeClaim"),
     link("endpoints", ENDPOINTS).at("glusterfs"),
     link("secretName", SECRET).at("azureFile"),
-    link("secretName", SECRET).at("secret"),
+    link("secretName", SECRET).in_kustomize().at("secret"),
     within("ephemeral/volumeClaimTemplate", CLAIM),
     within(
         "projected/sources",
         &[
-            LOCAL_CONFIG_MAP.at("configMap"),
-            LOCAL_SECRET.at("secret"),
+            LOCAL_CONFIG_MAP.in_kustomize().at("configMap"),
+            LOCAL_SECRET.in_kustomize().at("secret"),
             link("name", Fixed("ClusterTrustBundle")).at("clusterTrustBundle"),
         ],
     ),
@@ -115,15 +124,15 @@ const RESOURCE_CLAIMS: Field = within(
 );
 
 const POD: &[Field] = &[
-    LOCAL_SECRET.at("imagePullSecrets"),
+    LOCAL_SECRET.in_kustomize().at("imagePullSecrets"),
     NODE.here(),
-    PRIORITY_CLASS.here(),
+    PRIORITY_CLASS.in_kustomize().here(),
     RESOURCE_CLAIMS,
     WINDOWS_CREDENTIALS,
     link("podGroupName", Fixed("PodGroup")).at("schedulingGroup"),
     link("runtimeClassName", RUNTIME_CLASS).here(),
     link("serviceAccount", ACCOUNT).here(),
-    link("serviceAccountName", ACCOUNT).here(),
+    link("serviceAccountName", ACCOUNT).in_kustomize().here(),
     link("subdomain", SERVICE).here(),
     within("affinity", &[within("podAffinity", AFFINITY), within("podAntiAffinity", AFFINITY)]),
     within("containers", CONTAINER),
@@ -159,14 +168,14 @@ const PERSISTENT_VOLUME: &[Field] = &[
     ANY_SECRET.at("scaleIO/secretRef"),
     ANY_SECRET.at("storageos/secretRef"),
     ATTRIBUTES_CLASS.here(),
-    STORAGE_CLASS.here(),
+    STORAGE_CLASS.in_kustomize().here(),
     link("endpoints", ENDPOINTS).maybe_in_namespace("endpointsNamespace").at("glusterfs"),
     link("name", Fixed("PersistentVolumeClaim")).in_namespace("namespace").at("claimRef"),
-    link("secretName", SECRET).maybe_in_namespace("secretNamespace").at("azureFile"),
+    link("secretName", SECRET).maybe_in_namespace("secretNamespace").in_kustomize().at("azureFile"),
 ];
 
-const fn secret_parameter(name_key: &'static str, namespace_key: &'static str) -> Field {
-    link(name_key, SECRET).maybe_in_namespace(namespace_key).here()
+const fn secret_parameter(name_key: &'static str, namespace_key: &'static str) -> Link {
+    link(name_key, SECRET).maybe_in_namespace(namespace_key)
 }
 
 macro_rules! csi_secret {
@@ -175,6 +184,7 @@ macro_rules! csi_secret {
             concat!("csi.storage.k8s.io/", $use, "-secret-name"),
             concat!("csi.storage.k8s.io/", $use, "-secret-namespace"),
         )
+        .here()
     };
 }
 
@@ -186,31 +196,33 @@ const STORAGE_PARAMETERS: &[Field] = &[
     csi_secret!("node-publish"),
     csi_secret!("node-stage"),
     csi_secret!("provisioner"),
-    secret_parameter("adminSecretName", "adminSecretNamespace"),
-    secret_parameter("secretName", "secretNamespace"),
-    secret_parameter("secretRef", "secretNamespace"),
-    secret_parameter("userSecretName", "userSecretNamespace"),
+    secret_parameter("adminSecretName", "adminSecretNamespace").in_kustomize().here(),
+    secret_parameter("secretName", "secretNamespace").in_kustomize().here(),
+    secret_parameter("secretRef", "secretNamespace").in_kustomize().here(),
+    secret_parameter("userSecretName", "userSecretNamespace").in_kustomize().here(),
 ];
 
-const fn qualified(key: &'static str, referent: Referent) -> Field {
-    link(key, referent).spelled(Spelling::Joined { prefix: "", separator: '/' }).here()
+const fn qualified(key: &'static str, referent: Referent) -> Link {
+    link(key, referent).spelled(Spelling::Joined { prefix: "", separator: '/' })
 }
 
 const INGRESS_ANNOTATIONS: &[Field] = &[
-    qualified("ingress.kubernetes.io/auth-secret", SECRET),
-    qualified("nginx.ingress.kubernetes.io/auth-secret", SECRET),
-    qualified("nginx.ingress.kubernetes.io/auth-tls-secret", SECRET),
-    qualified("nginx.ingress.kubernetes.io/fastcgi-params-configmap", CONFIG_MAP),
-    qualified("nginx.ingress.kubernetes.io/proxy-ssl-secret", SECRET),
+    qualified("ingress.kubernetes.io/auth-secret", SECRET).in_kustomize().here(),
+    qualified("nginx.ingress.kubernetes.io/auth-secret", SECRET).in_kustomize().here(),
+    qualified("nginx.ingress.kubernetes.io/auth-tls-secret", SECRET).in_kustomize().here(),
+    qualified("nginx.ingress.kubernetes.io/fastcgi-params-configmap", CONFIG_MAP)
+        .in_kustomize()
+        .here(),
+    qualified("nginx.ingress.kubernetes.io/proxy-ssl-secret", SECRET).here(),
 ];
 
 const RESOURCE_BACKEND: Field = LOCAL_OBJECT.at("resource");
-const SERVICE_BACKEND: Field = LOCAL_SERVICE.at("service");
-const BETA_BACKEND: Field = link("serviceName", SERVICE).here();
+const SERVICE_BACKEND: Field = LOCAL_SERVICE.in_kustomize().at("service");
+const BETA_BACKEND: Field = link("serviceName", SERVICE).in_kustomize().here();
 
 const INGRESS: &[Field] = &[
     link("ingressClassName", Fixed("IngressClass")).at("spec"),
-    link("secretName", SECRET).at("spec/tls"),
+    link("secretName", SECRET).in_kustomize().at("spec/tls"),
     within("metadata/annotations", INGRESS_ANNOTATIONS),
     within("spec/backend", &[BETA_BACKEND, RESOURCE_BACKEND]),
     within("spec/defaultBackend", &[RESOURCE_BACKEND, SERVICE_BACKEND]),
@@ -218,7 +230,11 @@ const INGRESS: &[Field] = &[
 ];
 
 const SUBJECT: &[Field] = &[
-    link("name", ACCOUNT).maybe_in_namespace("namespace").when("kind", "ServiceAccount").here(),
+    link("name", ACCOUNT)
+        .maybe_in_namespace("namespace")
+        .when("kind", "ServiceAccount")
+        .in_kustomize()
+        .here(),
     link("name", ACCOUNT)
         .spelled(Spelling::Joined { prefix: "system:serviceaccount:", separator: ':' })
         .when("kind", "User")
@@ -235,7 +251,7 @@ const ADMISSION_MATCH: &[Field] =
 const fn policy_binding(policy: &'static str) -> [Field; 3] {
     [
         link("name", Parameter).maybe_in_namespace("namespace").at("spec/paramRef"),
-        link("policyName", Fixed(policy)).at("spec"),
+        link("policyName", Fixed(policy)).in_kustomize().at("spec"),
         within("spec/matchResources", ADMISSION_MATCH),
     ]
 }
@@ -267,11 +283,11 @@ macro_rules! kinds {
 }
 
 kinds! {
-    "APIService" => &[ANY_SERVICE.at("spec/service")],
+    "APIService" => &[ANY_SERVICE.in_kustomize().at("spec/service")],
     "CSIStorageCapacity" => &[STORAGE_CLASS.here()],
-    "ClusterRole" | "Role" => &[RULE.at("rules")],
+    "ClusterRole" | "Role" => &[RULE.in_kustomize_to(&["ConfigMap", "Secret", "PersistentVolume"]).at("rules")],
     "ClusterRoleBinding" | "RoleBinding" => &[
-        LOCAL_OBJECT.at("roleRef"),
+        LOCAL_OBJECT.in_kustomize_to(&["Role", "ClusterRole"]).at("roleRef"),
         within("subjects", SUBJECT),
     ],
     "CompositePodGroup" => &[within("spec", POD_GROUP)],
@@ -301,7 +317,9 @@ kinds! {
     "HorizontalPodAutoscaler" => &[
         LOCAL_OBJECT.at("spec/metrics/object/describedObject"),
         LOCAL_OBJECT.at("spec/metrics/object/target"),
-        LOCAL_OBJECT.at("spec/scaleTargetRef"),
+        LOCAL_OBJECT
+            .in_kustomize_to(&["Deployment", "StatefulSet", "ReplicationController", "ReplicaSet"])
+            .at("spec/scaleTargetRef"),
     ],
     "Ingress" => INGRESS,
     "IngressClass" => &[ANY_OBJECT.at("spec/parameters")],
@@ -312,13 +330,13 @@ kinds! {
     ],
     "MutatingAdmissionPolicyBinding" => &policy_binding("MutatingAdmissionPolicy"),
     "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => &[
-        within("webhooks", &[ANY_SERVICE.at("clientConfig/service"), NAMESPACE_SELECTOR]),
+        within("webhooks", &[ANY_SERVICE.in_kustomize().at("clientConfig/service"), NAMESPACE_SELECTOR]),
     ],
     "NetworkPolicy" => &[
         within("spec/egress/to", &[NAMESPACE_SELECTOR]),
         within("spec/ingress/from", &[NAMESPACE_SELECTOR]),
     ],
-    "Node" => &[LOCAL_CONFIG_MAP.in_namespace("namespace").at("spec/configSource/configMap")],
+    "Node" => &[LOCAL_CONFIG_MAP.in_namespace("namespace").in_kustomize().at("spec/configSource/configMap")],
     "PersistentVolume" => &[STORAGE_CLASS_ANNOTATION, within("spec", PERSISTENT_VOLUME)],
     "PersistentVolumeClaim" => CLAIM,
     "Pod" => &[within("spec", POD)],
@@ -336,10 +354,10 @@ kinds! {
             .at("spec/scopeSelector/matchExpressions"),
     ],
     "Secret" => &[link("kubernetes.io/service-account.name", ACCOUNT).at("metadata/annotations")],
-    "ServiceAccount" => &[ANY_SECRET.at("secrets"), LOCAL_SECRET.at("imagePullSecrets")],
+    "ServiceAccount" => &[ANY_SECRET.at("secrets"), LOCAL_SECRET.in_kustomize().at("imagePullSecrets")],
     "StatefulSet" => &[
         POD_TEMPLATE,
-        link("serviceName", SERVICE).at("spec"),
+        link("serviceName", SERVICE).in_kustomize().at("spec"),
         within("spec/volumeClaimTemplates", CLAIM),
     ],
     "StorageClass" => &[within("parameters", STORAGE_PARAMETERS)],

@@ -1,0 +1,71 @@
+//! One entry of the config.
+
+use std::cell::RefCell;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use krmwasm_sdk::prelude::*;
+use krmwasm_sdk::{Finding, Subject};
+
+pub struct Operation<'a> {
+    /// A kustomization's field, a builtin config's kind, or a word of the host's own.
+    pub kind: &'a str,
+    /// The field's value or one of its entries, or the builtin config.
+    pub spec: Field<'a>,
+    /// What else the host knows that it needs.
+    pub context: Field<'a>,
+    /// How many of the first and last items belong to outer layers.
+    pub before: usize,
+    pub after: usize,
+    pub warnings: RefCell<Vec<Error>>,
+    files: Field<'a>,
+}
+
+impl<'a> Operation<'a> {
+    pub fn read(entry: &Field<'a>) -> Result<Self> {
+        Ok(Self {
+            kind: entry.field("kind").require()?,
+            spec: entry.field("spec"),
+            context: entry.field("context"),
+            before: entry.field("before").require()?,
+            after: entry.field("after").require()?,
+            warnings: RefCell::default(),
+            files: entry.field("files"),
+        })
+    }
+
+    /// Whether a builtin config declared it, which then names its own fields.
+    pub fn is_builtin_config(&self) -> bool {
+        self.kind.starts_with(char::is_uppercase)
+    }
+
+    pub fn decode<T: Deserialize<'a>>(&self) -> Result<T> {
+        decode(&self.spec)
+    }
+
+    /// The content of a file, by its path as the spec has it.
+    pub fn file(&self, path: &str) -> Result<Vec<u8>> {
+        Ok(BASE64_STANDARD.decode(self.files.field(path).require::<&str>()?)?)
+    }
+
+    pub fn warn(&self, warning: Error) {
+        self.warnings.borrow_mut().push(warning);
+    }
+}
+
+pub fn decode<'a, T: Deserialize<'a>>(field: &Field<'a>) -> Result<T> {
+    let node = field.node().ok_or_else(|| Error::at(field, "this field is required"))?;
+    node.decode_in_any_case().map_err(|error| field.resource().error(&error))
+}
+
+/// A line of a text that the operation holds: a file by its path, or else the setting of that name.
+pub struct Line<'a> {
+    pub text: &'a str,
+    pub number: usize,
+}
+
+impl Subject for Line<'_> {
+    fn locate(&self, finding: &mut Finding) {
+        finding.tags.insert("text".into(), self.text.into());
+        finding.tags.insert("line".into(), self.number.to_string());
+    }
+}

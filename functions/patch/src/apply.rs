@@ -1,0 +1,53 @@
+//! One patch on one resource.
+
+use krmwasm_sdk::Schemas;
+use krmwasm_sdk::prelude::*;
+use krmwasm_sdk::yaml::Document;
+
+use crate::config::Options;
+use crate::directive::Action;
+use crate::fault::{Fault, Outcome};
+use crate::rules::{Dialect, Rules};
+use crate::{json_patch, kustomize, merge};
+
+/// Whether a patch asks for its resource to go.
+pub fn deletes(patch: Node<'_>) -> Outcome<bool> {
+    Ok(patch.is_mapping() && Action::of(patch)? == Action::Delete)
+}
+
+/// A list is a JSON patch, and a mapping a strategic merge patch. After a fault, `item` is half done.
+pub fn apply(
+    item: &mut Resource,
+    patch: Node<'_>,
+    options: &Options,
+    schemas: &Schemas,
+    dialect: Dialect,
+) -> Outcome {
+    let rules = Rules::of(item, schemas, dialect);
+    if patch.is_sequence() {
+        return patch.items().try_for_each(|operation| json_patch::apply(operation, item, &rules));
+    }
+    let identity: [(&[&str], bool); 4] = [
+        (&["apiVersion"], false),
+        (&["kind"], options.allow_kind_change),
+        (&["metadata", "name"], options.allow_name_change),
+        (&["metadata", "namespace"], false),
+    ];
+    let fixed = identity.into_iter().filter(|(_, may_change)| !may_change);
+    let fixed: Vec<_> =
+        fixed.map(|(path, _)| (path, item.root().at(path).map(Document::from_node))).collect();
+    merge::value(item.root_mut(), patch, &rules)?;
+    for (path, own) in fixed {
+        let mut root = item.root_mut();
+        match (own, path) {
+            (Some(own), _) => root.make(path).map_err(Fault::about(patch))?.copy_from(own.root()),
+            (None, [parent, key]) => root.at([parent]).is_some_and(|mut own| own.remove(key)),
+            (None, _) => false,
+        };
+    }
+    if dialect == Dialect::Kustomize {
+        let root = item.root().id();
+        kustomize::tidy(item.document_mut(), root, &rules).map_err(|why| Fault::at(patch, why))?;
+    }
+    Ok(())
+}

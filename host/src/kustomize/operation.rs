@@ -1,0 +1,188 @@
+//! One use of a kustomization's field or of a builtin config, as the built-in `kustomize` gets it.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use krmwasm_model::Finding;
+use krmwasm_yaml::{Document, Node, NodeId, NodeMut, Position};
+use serde::de::DeserializeOwned;
+
+use super::Tree;
+use crate::error::{Error, Location, Result};
+use crate::package::Text;
+use crate::package::field::Fields;
+
+/// The kind of the built-in's config.
+pub const CONFIG_KIND: &str = "Operations";
+
+/// A node of a file that stays loaded.
+#[derive(Clone)]
+pub struct Setting {
+    document: Arc<Document>,
+    id: NodeId,
+    file: Location,
+}
+
+impl Setting {
+    pub fn new(document: Arc<Document>, id: NodeId, file: Location) -> Self {
+        Self { document, id, file }
+    }
+
+    pub fn whole(document: Document, file: Location) -> Self {
+        Self { id: document.root().id(), document: document.into(), file }
+    }
+
+    pub fn node(&self) -> Node<'_> {
+        self.document.node(self.id)
+    }
+
+    pub fn place(&self) -> Location {
+        self.place_of(self.node())
+    }
+
+    pub fn place_of(&self, node: Node<'_>) -> Location {
+        Location { position: node.position().or(self.file.position), ..self.file.clone() }
+    }
+
+    pub fn get(&self, key: &str) -> Option<Self> {
+        let node = self.node().get_in_any_case(key).filter(|node| !node.is_null())?;
+        Some(Self { id: node.id(), ..self.clone() })
+    }
+
+    pub fn items(&self) -> Vec<Self> {
+        let items = self.node().items().filter(|item| !item.is_null());
+        items.map(|item| Self { id: item.id(), ..self.clone() }).collect()
+    }
+
+    pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
+        self.node().decode_in_any_case().map_err(|error| self.file.yaml_error(&error))
+    }
+
+    /// The place of a line of the text in `node`.
+    pub fn line_within(&self, node: Node<'_>, line: usize) -> Location {
+        let mut place = self.place_of(node);
+        if let Some(at) =
+            place.position.filter(|_| node.text().is_some_and(|text| text.contains('\n')))
+        {
+            place.position = Some(Position { line: at.line + line, column: 1 });
+        }
+        place
+    }
+}
+
+/// A file that an operation reads.
+#[derive(Clone)]
+pub struct File {
+    /// As the spec names it.
+    pub written: String,
+    pub place: Location,
+    pub bytes: Arc<[u8]>,
+}
+
+#[derive(Clone)]
+pub struct Operation {
+    /// A field's name, a builtin config's kind, or one of `finish`, `generated` and `note`.
+    pub kind: String,
+    pub spec: Setting,
+    /// The entry that names the file which holds the spec, if that is no kustomization.
+    pub named_at: Option<Location>,
+    pub context: Vec<(&'static str, Setting)>,
+    pub files: Vec<File>,
+}
+
+impl Operation {
+    pub fn new(kind: &str, spec: Setting) -> Self {
+        Self { kind: kind.into(), spec, named_at: None, context: Vec::new(), files: Vec::new() }
+    }
+
+    /// Reads the file that `entry` names as `written`. A YAML file is made UTF-8.
+    pub fn add_file(
+        &mut self,
+        tree: &Tree,
+        folder: &str,
+        entry: &Setting,
+        written: &str,
+    ) -> Result<()> {
+        let read = || {
+            let real = tree.file(folder, written)?;
+            let (place, mut bytes) = (tree.place(&real), tree.snapshot.read(&real)?);
+            if !self.kind.ends_with("Generator") {
+                bytes = Text::within_limits(&bytes, &place)?.content.as_bytes().into();
+            }
+            Ok(File { written: written.into(), place, bytes })
+        };
+        self.files.push(read().map_err(|error: Error| error.or_at(Some(&entry.place())))?);
+        Ok(())
+    }
+
+    /// Whether it can leave hashes, references or variables to be settled when the build ends.
+    pub fn needs_finishing(&self) -> bool {
+        let kinds = ["commonAnnotations", "commonLabels", "images", "labels", "note", "replicas"];
+        !kinds.contains(&&*self.kind)
+    }
+
+    /// About how many bytes it sends.
+    pub fn size(&self) -> usize {
+        let texts = self.spec.node().descendants().filter_map(Node::text).map(str::len);
+        texts.chain(self.files.iter().map(|file| file.bytes.len())).sum()
+    }
+
+    /// What a report calls it.
+    pub fn label(&self) -> &str {
+        match &*self.kind {
+            "finish" => "hashes, name references and vars",
+            "generated" => "a generator's output",
+            "note" => "buildMetadata",
+            kind => kind,
+        }
+    }
+
+    /// `outside` is how many of the first and last items it must leave alone.
+    pub fn write(&self, outside: [usize; 2], mut entry: NodeMut<'_>) -> Result<()> {
+        entry.set_at(["kind"], &*self.kind)?;
+        entry.set_at(["before"], outside[0])?;
+        entry.set_at(["after"], outside[1])?;
+        entry.make(["spec"])?.copy_from(self.spec.node());
+        for (key, setting) in &self.context {
+            entry.make(["context", key])?.copy_from(setting.node());
+        }
+        for file in &self.files {
+            entry.set_at(["files", &file.written], BASE64_STANDARD.encode(&file.bytes))?;
+        }
+        Ok(())
+    }
+
+    /// A finding of the built-in at its line, and the entries that lead from there to the layer.
+    pub fn explain(&self, finding: &Finding) -> (Error, Vec<Location>) {
+        let mut message = finding.message.clone();
+        message += &crate::suggest::for_unknown_field(&message);
+        let field = finding.field.as_ref().map_or("", |field| &field.path);
+        let (mut place, mut entries) = (self.spec.place(), Vec::from_iter(self.named_at.clone()));
+        if let (Some(text), Some(line)) = (finding.tags.get("text"), finding.tags.get("line")) {
+            let line = line.parse().unwrap_or(1);
+            if let Some(file) = self.files.iter().find(|file| file.written == *text) {
+                let position = Some(Position { line, column: 1 });
+                entries.insert(
+                    0,
+                    std::mem::replace(&mut place, Location { position, ..file.place.clone() }),
+                );
+            } else {
+                let node = self.spec.node();
+                place = self.spec.line_within(node.get_in_any_case(text).unwrap_or(node), line);
+            }
+        } else if let Some(resource) =
+            finding.resource.as_ref().filter(|own| own.kind != CONFIG_KIND)
+        {
+            message = format!("{}: {message}", format!("{resource} {field}").trim_end());
+        } else {
+            let named =
+                self.context.iter().map(|(key, setting)| (format!("].context.{key}"), setting));
+            for (start, setting) in named.chain([("].spec".into(), &self.spec)]) {
+                if let Some((_, path)) = field.split_once(&start) {
+                    place = setting.place_of(Fields::of(setting.node()).follow(path).0);
+                }
+            }
+        }
+        (place.error(message), entries)
+    }
+}

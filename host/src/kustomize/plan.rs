@@ -1,0 +1,279 @@
+//! Reads every layer and file of a build, each once however often it is used.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use krmwasm_yaml::Document;
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::fields::{Reader, is_path};
+use super::kustomization::Kustomization;
+use super::operation::{Operation, Setting};
+use super::trail::Trail;
+use super::{Tree, resources};
+use crate::error::{Category, Error, Location, Result, bail};
+use crate::package::KPTFILE;
+use crate::package::limits::{self, Budget};
+
+const MAX_DEPTH: usize = 250;
+/// Of layers and of their fields' entries. A base counts each time that it is used.
+const MAX_USES: usize = 250_000;
+/// What the unknown work of a kpt package counts as.
+const PACKAGE_WEIGHT: Weight = Weight { uses: 100, resources: 0, bytes: 0, has_steps: false };
+
+/// An entry of `resources`, `components`, `generators`, `transformers` or `validators`.
+pub struct Entry {
+    pub at: Location,
+    pub target: Target,
+}
+
+pub enum Target {
+    /// These two are indexes in the plan's lists.
+    File(usize),
+    Layer(usize),
+    /// A kpt package's folder.
+    Package(String),
+    Inline(Vec<Document>),
+}
+
+pub struct Layer {
+    pub kustomization: Kustomization,
+    pub resources: Vec<Entry>,
+    pub components: Vec<Entry>,
+    pub generators: Vec<Entry>,
+    pub transformers: Vec<Entry>,
+    pub validators: Vec<Entry>,
+    pub configuring: Vec<Arc<Operation>>,
+    pub generating: Vec<Arc<Operation>>,
+    pub transforming: Vec<Arc<Operation>>,
+    pub vars: Vec<Arc<Operation>>,
+    /// The real path of its schema file, and where it names that.
+    pub openapi: Option<(String, Location)>,
+    pub weight: Weight,
+}
+
+/// How much there is in a layer and below it.
+#[derive(Clone, Copy, Default)]
+pub struct Weight {
+    uses: usize,
+    resources: usize,
+    pub bytes: usize,
+    pub has_steps: bool,
+}
+
+pub struct File {
+    /// As reports show it.
+    pub path: String,
+    pub documents: Vec<Document>,
+    weight: Weight,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    /// Each comes after those that it uses, so the last is the one that is built.
+    pub layers: Vec<Layer>,
+    pub files: Vec<File>,
+    /// The first schema file that any layer names, which all patches use.
+    pub openapi: Option<(String, Location)>,
+}
+
+struct Planner<'a> {
+    tree: &'a Tree,
+    plan: Plan,
+    /// By folder. A layer that is still being read has no index.
+    layers: HashMap<String, Option<usize>>,
+    file_indexes: HashMap<String, usize>,
+    files: Vec<(String, Trail)>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Schemas {
+    path: String,
+    #[serde(rename = "version")]
+    _version: String,
+}
+
+impl Plan {
+    /// `None` if the folder has no kustomization.
+    pub fn read(tree: &Tree) -> Result<Option<Self>> {
+        let Some(top) = Kustomization::read(tree, &tree.start)? else { return Ok(None) };
+        let (plan, layers, file_indexes, files) = Default::default();
+        let mut planner = Planner { tree, plan, layers, file_indexes, files };
+        planner.layer(top, &Trail::default())?;
+        let (mut plan, budget) = (planner.plan, Budget::default());
+        let parse = |(real, trail): &(String, Trail)| {
+            let (place, explain) = (tree.place(real), |error| trail.explain(error, tree));
+            let bytes = tree.snapshot.read(real).map_err(|error| explain(error.into()))?;
+            let documents = resources::parse(&bytes, &place, &budget).map_err(explain)?;
+            let weight = Weight {
+                uses: 1,
+                resources: documents.len(),
+                bytes: bytes.len(),
+                has_steps: false,
+            };
+            Ok(File { path: place.file, documents, weight })
+        };
+        let files: Vec<Result<_>> = planner.files.par_iter().map(parse).collect();
+        plan.files = files.into_iter().collect::<Result<_>>()?;
+        (0..plan.layers.len()).try_for_each(|index| plan.weigh(index))?;
+        Ok(Some(plan))
+    }
+
+    pub fn weight_of(&self, entry: &Entry) -> Weight {
+        match &entry.target {
+            Target::File(index) => self.files[*index].weight,
+            Target::Layer(index) => self.layers[*index].weight,
+            Target::Package(_) => PACKAGE_WEIGHT,
+            Target::Inline(documents) => Weight { uses: documents.len(), ..Weight::default() },
+        }
+    }
+
+    /// A few small files can name each other so that the work doubles with each.
+    fn weigh(&mut self, index: usize) -> Result<()> {
+        let layer = &self.layers[index];
+        let plugins =
+            || layer.generators.iter().chain(&layer.transformers).chain(&layer.validators);
+        let operations = || layer.generating.iter().chain(&layer.transforming).chain(&layer.vars);
+        let mut sum = Weight {
+            uses: 1 + operations().count(),
+            resources: layer.generating.len(),
+            bytes: operations().map(|own| own.size()).sum(),
+            has_steps: operations().next().is_some() || plugins().next().is_some(),
+        };
+        for entry in layer.resources.iter().chain(&layer.components).chain(plugins()) {
+            let Weight { uses, resources, bytes, has_steps } = self.weight_of(entry);
+            sum.uses += uses;
+            sum.resources += resources;
+            sum.bytes += bytes;
+            sum.has_steps |= has_steps;
+            let checked = limits::check(sum.uses, MAX_USES, "layers and entries")
+                .and(limits::check_resources(sum.resources))
+                .and(limits::check_bytes(sum.bytes));
+            checked.map_err(|error| {
+                error.context("counting each use of a base").or_at(Some(&entry.at))
+            })?;
+        }
+        self.layers[index].weight = sum;
+        Ok(())
+    }
+}
+
+/// What an entry may name.
+#[derive(Clone, Copy, PartialEq)]
+enum Expected {
+    Resources,
+    Component,
+    Configs,
+}
+
+impl Planner<'_> {
+    fn layer(&mut self, own: Kustomization, trail: &Trail) -> Result<usize> {
+        self.layers.insert(own.folder.clone(), None);
+        let (tree, reader) = (self.tree, Reader { tree: self.tree, folder: &own.folder });
+        let explain = |error| trail.explain(error, tree);
+        let shared = |operations: Result<Vec<Operation>>| {
+            operations.map(|all| all.into_iter().map(Arc::new).collect()).map_err(explain)
+        };
+        let openapi = schema_file(tree, &own).map_err(explain)?;
+        self.plan.openapi = self.plan.openapi.take().or(openapi.clone());
+        let mut entries = |fields: &[&str], expected| {
+            let settings = fields.iter().flat_map(|field| own.list(field));
+            settings
+                .map(|setting| self.entry(&own.folder, &setting, expected, trail))
+                .collect::<Result<_>>()
+        };
+        let vars = own.list("vars").into_iter().map(|var| Operation::new("vars", var));
+        let layer = Layer {
+            resources: entries(&["resources", "bases"], Expected::Resources)?,
+            components: entries(&["components"], Expected::Component)?,
+            generators: entries(&["generators"], Expected::Configs)?,
+            transformers: entries(&["transformers"], Expected::Configs)?,
+            validators: entries(&["validators"], Expected::Configs)?,
+            configuring: shared(reader.configurations(&own))?,
+            generating: shared(reader.generators(&own))?,
+            transforming: shared(reader.transformers(&own))?,
+            vars: shared(Ok(vars.collect()))?,
+            openapi,
+            weight: Weight::default(),
+            kustomization: own,
+        };
+        self.layers.insert(layer.kustomization.folder.clone(), Some(self.plan.layers.len()));
+        self.plan.layers.push(layer);
+        Ok(self.plan.layers.len() - 1)
+    }
+
+    fn entry(
+        &mut self,
+        folder: &str,
+        setting: &Setting,
+        expected: Expected,
+        above: &Trail,
+    ) -> Result<Entry> {
+        let (tree, at) = (self.tree, setting.place());
+        let trail = above.then(&at);
+        let explain = |error| trail.explain(error, tree);
+        let written: String = setting.decode().map_err(|error| above.explain(error, tree))?;
+        if expected == Expected::Configs && !is_path(setting) {
+            let parsed = resources::parse(written.as_bytes(), &at, &Budget::default());
+            let within = |error: Error| {
+                let line = error.location.and_then(|own| own.position).map_or(0, |own| own.line);
+                above.explain(setting.line_within(setting.node(), line).error(error.message), tree)
+            };
+            return Ok(Entry { target: Target::Inline(parsed.map_err(within)?), at });
+        }
+        let (real, is_folder) = tree.find(folder, &written).map_err(explain)?;
+        let target = if !is_folder {
+            tree.permit(folder, &written, &real).map_err(explain)?;
+            let index = *self.file_indexes.entry(real.clone()).or_insert(self.files.len());
+            self.files.extend((index == self.files.len()).then(|| (real, trail.clone())));
+            Target::File(index)
+        } else if let Some(Some(index)) = self.layers.get(&real) {
+            Target::Layer(*index)
+        } else {
+            match self.open(&real, &written, &trail).map_err(explain)? {
+                Some(kustomization) => Target::Layer(self.layer(kustomization, &trail)?),
+                None => Target::Package(real),
+            }
+        };
+        let is_component = matches!(target, Target::Layer(index) if self.plan.layers[index].kustomization.is_component);
+        match (is_component, expected == Expected::Component) {
+            (true, false) => Err(explain(Error::new(format_args!(
+                "{written:?} is a Component; list it under `components`"
+            )))),
+            (false, true) => Err(explain(Error::new(format_args!(
+                "{written:?} is no folder with a Component; list it under `resources`, or give it `kind: Component`"
+            )))),
+            _ => Ok(Entry { at, target }),
+        }
+    }
+
+    /// `None` for a kpt package.
+    fn open(&self, folder: &str, written: &str, trail: &Trail) -> Result<Option<Kustomization>> {
+        if self.layers.contains_key(folder) {
+            bail!(
+                "this closes a cycle, since {written:?} leads here itself; remove one of these entries"
+            );
+        } else if trail.entries().nth(MAX_DEPTH).is_some() {
+            let message = format!("layers nest more than the limit of {MAX_DEPTH} deep; join some");
+            return Err(Error::new(message).of(Category::Limit));
+        }
+        match Kustomization::read(self.tree, folder)? {
+            None if !self.tree.has(folder, KPTFILE) => {
+                bail!(
+                    "{written:?} has no kustomization.yaml or Kptfile; add one, or list its files"
+                )
+            }
+            found => Ok(found),
+        }
+    }
+}
+
+fn schema_file(tree: &Tree, layer: &Kustomization) -> Result<Option<(String, Location)>> {
+    let Schemas { path, .. } = layer.decode("openapi")?;
+    let Some(at) = layer.get("openapi").filter(|_| !path.is_empty()).map(|own| own.place()) else {
+        return Ok(None);
+    };
+    Ok(Some((tree.file(&layer.folder, &path).map_err(|error| error.or_at(Some(&at)))?, at)))
+}

@@ -1,0 +1,194 @@
+//! The configs under `generators`, `transformers` and `validators`: builtin ones, and functions'.
+
+use krmwasm_model::{annotation, tracking};
+use krmwasm_yaml::{Document, json};
+
+use super::fields::Reader;
+use super::layers::{Builder, Log};
+use super::operation::{Operation, Setting};
+use super::plan::{Entry, Layer};
+use super::stack::Stack;
+use super::trail::Trail;
+use crate::error::{Error, Location, Result, bail};
+use crate::package::Item;
+use crate::pipeline::{ConfigSource, Declarer, Package, Role, Runtime, Status, Step};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Generator,
+    Transformer,
+    Validator,
+}
+
+/// One config at work in a layer.
+struct Plugin<'a> {
+    builder: &'a Builder<'a>,
+    layer: &'a Layer,
+    purpose: Purpose,
+    config: Setting,
+    /// It ends with the entry that lists the config, unless the config stands in that entry.
+    trail: Trail,
+}
+
+impl Builder<'_> {
+    pub(super) fn apply_plugins(
+        &self,
+        purpose: Purpose,
+        layer: &Layer,
+        stack: &mut Stack,
+        trail: &Trail,
+        log: &mut Log,
+    ) -> Result<()> {
+        let entries = match purpose {
+            Purpose::Generator => &layer.generators,
+            Purpose::Transformer => &layer.transformers,
+            Purpose::Validator => &layer.validators,
+        };
+        for entry in entries {
+            let mut configs = Stack::default();
+            self.gather(std::slice::from_ref(entry), &mut configs, trail, log)?;
+            configs.flush(self, log)?;
+            for item in configs.items {
+                let trail =
+                    if item.source.is_some() { trail.then(&entry.at) } else { trail.clone() };
+                let plugin =
+                    Plugin { builder: self, layer, purpose, config: config_of(item, entry), trail };
+                match plugin.config.node().text_at(["apiVersion"]) {
+                    Some("builtin") => plugin.apply_builtin(stack, log)?,
+                    _ => plugin.run_function(stack, log)?,
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn config_of(Item { mut document, source, changed_by, .. }: Item, entry: &Entry) -> Setting {
+    tracking::remove_where(&mut document, None, annotation::is_internal);
+    let file = source.map(|source| Location::in_package(&source.file));
+    // Only a document that is as it was read from a file has that file's lines.
+    let document = if file.is_some() && changed_by.is_none() {
+        document
+    } else {
+        Document::from_node(document.root())
+    };
+    Setting::whole(document, file.unwrap_or_else(|| entry.at.clone()))
+}
+
+impl Plugin<'_> {
+    fn explain(&self, error: Error) -> Error {
+        self.trail.explain(error.or_at(Some(&self.config.place())), self.builder.tree)
+    }
+
+    fn apply_builtin(&self, stack: &mut Stack, log: &mut Log) -> Result<()> {
+        let (builder, kind) =
+            (self.builder, self.config.node().text_at(["kind"]).unwrap_or_default());
+        let (ending, list) = match self.purpose {
+            Purpose::Generator => ("Generator", "generators"),
+            _ => ("Transformer", "transformers"),
+        };
+        if !kind.ends_with(ending) || !kind.starts_with(char::is_uppercase) {
+            let message = format!(
+                "the builtins under `{list}` have kinds that end with {ending}; move or correct {kind}"
+            );
+            return Err(self.explain(Error::new(message)));
+        }
+        let reader = Reader { tree: builder.tree, folder: &self.layer.kustomization.folder };
+        let operations =
+            reader.operations(kind, self.config.clone()).map_err(|e| self.explain(e))?;
+        let is_validator = self.purpose == Purpose::Validator;
+        let mut copy = Stack::default();
+        if is_validator {
+            stack.flush(builder, log)?;
+            copy = Stack::of(stack.items.clone());
+        }
+        let (target, generates) = (
+            if is_validator { &mut copy } else { &mut *stack },
+            self.purpose == Purpose::Generator,
+        );
+        for operation in
+            builder.metadata.around_plugin(operations, &self.config, generates).into_iter()
+        {
+            if !is_validator || operation.kind != "note" {
+                builder.apply(operation.into(), target, &self.trail, log)?;
+            }
+        }
+        copy.flush(builder, log)?;
+        copy.items.iter_mut().for_each(|own| {
+            tracking::remove_where(&mut own.document, None, annotation::is_internal)
+        });
+        let is_same = |(own, original): (&Item, &Item)| own.root() == bare(original).root();
+        if is_validator
+            && !(copy.items.len() == stack.items.len()
+                && copy.items.iter().zip(&stack.items).all(is_same))
+        {
+            return Err(self.explain(Error::new(
+                "this validator changes resources; list it under `transformers`",
+            )));
+        }
+        Ok(())
+    }
+
+    fn run_function(&self, stack: &mut Stack, log: &mut Log) -> Result<()> {
+        let (builder, mut config) = (self.builder, Document::from_node(self.config.node()));
+        config.root_mut().set_at(["metadata", "annotations", annotation::LOCAL_CONFIG], "true")?;
+        let step = Step {
+            role: if self.purpose == Purpose::Validator { Role::Validator } else { Role::Mutator },
+            config: ConfigSource::Inline(config.clone().into()),
+            declared_at: Some(self.config.place()),
+            ..self.step().map_err(|error| self.explain(error))?
+        };
+        let openapi = self.layer.openapi.clone().or_else(|| builder.plan.openapi.clone());
+        let package = Package { declarer: Declarer::Kustomization, openapi, ..Package::default() };
+        // As in kustomize, a generator sees only its own config.
+        let mut made = vec![Item::new(config, None)];
+        let generates = self.purpose == Purpose::Generator;
+        if !generates {
+            stack.flush(builder, log)?;
+        }
+        let items = if generates { &mut made } else { &mut stack.items };
+        let report = builder.run(&step, &package, items, log);
+        if report.status == Status::Failed {
+            return Err(builder.halt(report, &self.trail, log));
+        }
+        log.steps.push(report);
+        let changed = items.iter_mut().filter(|item| item.changed_by == Some(step.number));
+        changed.for_each(|item| item.document.settle_as_yaml_1_2());
+
+        let mut operations = Vec::new();
+        if generates {
+            made.retain(|item| item.changed_by.is_some());
+            let count =
+                Setting::whole(Document::from_value(&json!(made.len())), self.config.place());
+            operations.push(Operation::new("generated", count));
+            stack.append(Stack::of(made));
+        } else if self.purpose == Purpose::Validator {
+            return Ok(());
+        }
+        let operations = builder.metadata.around_plugin(operations, &self.config, generates);
+        operations
+            .into_iter()
+            .try_for_each(|own| builder.apply(own.into(), stack, &self.trail, log))
+    }
+
+    fn step(&self) -> Result<Step> {
+        let (config, folder) = (self.config.node(), &self.layer.kustomization.folder);
+        let runtime = Runtime::annotation(config).map(Runtime::of_annotation).transpose()?;
+        let listed = self.builder.context.grants.catalog.step_for(config, folder);
+        match (runtime.map(Runtime::without_krmwasm), listed) {
+            (Some(runtime), None) => runtime.into_step(folder),
+            (Some(runtime), _) if !runtime.is_native() => runtime.into_step(folder),
+            (_, Some(step)) => step,
+            (None, None) => bail!(
+                "this config names no function, and Go and exec plugins are never run; give it the annotation {}, or pass a --catalog that knows its kind",
+                annotation::DECLARATIONS[0]
+            ),
+        }
+    }
+}
+
+fn bare(item: &Item) -> Document {
+    let mut document = item.document.clone();
+    tracking::remove_where(&mut document, None, annotation::is_internal);
+    document
+}
