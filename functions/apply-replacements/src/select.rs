@@ -6,7 +6,7 @@ use krmwasm_function_common::selector::LabelSelector;
 use krmwasm_function_go_regex::{self as go_regex, Regex, is_expression};
 use krmwasm_sdk::prelude::*;
 
-use crate::config;
+use crate::{Generation, config};
 
 /// Something that a resource is selected by.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -77,12 +77,17 @@ impl Condition {
 pub struct Identity(Vec<Condition>);
 
 impl Identity {
-    pub fn read(selector: &Field<'_>, allows_expressions: bool) -> Result<Self> {
+    pub fn read(selector: &Field<'_>, generation: Generation) -> Result<Self> {
         let mut conditions = Vec::new();
         for (key, attribute) in IDENTITY {
             let field = config::field(selector, key);
             let wanted = config::text(&field)?;
-            let expression = (allows_expressions && is_expression(wanted))
+            let is_pattern = match generation {
+                Generation::First | Generation::Second => false,
+                Generation::Latest => is_expression(wanted),
+                Generation::Kustomize => is_expression(wanted) || wanted.contains('.'),
+            };
+            let expression = is_pattern
                 .then(|| go_regex::compile_whole(wanted))
                 .transpose()
                 .map_err(|error| Error::at(field, error))?;
@@ -129,9 +134,9 @@ pub struct Selector {
 }
 
 impl Selector {
-    pub fn read(selector: &Field<'_>, allows_expressions: bool) -> Result<Self> {
+    pub fn read(selector: &Field<'_>, generation: Generation) -> Result<Self> {
         Ok(Self {
-            identity: Identity::read(selector, allows_expressions)?,
+            identity: Identity::read(selector, generation)?,
             labels: config::field(selector, "labelSelector").get()?.unwrap_or_default(),
             annotations: config::field(selector, "annotationSelector").get()?.unwrap_or_default(),
         })

@@ -19,7 +19,7 @@ impl Source {
         let [source, text] = ["source", "sourceValue"].map(|key| config::field(replacement, key));
         match [&source, &text].map(|field| field.node().is_some_and(|node| !node.is_null())) {
             [true, false] => Ok(Self::Field(
-                Identity::read(&source, false)?,
+                Identity::read(&source, Generation::First)?,
                 FieldPath::read(&config::field(&source, "fieldPath"), Generation::First)?,
                 Options::read(&source)?,
             )),

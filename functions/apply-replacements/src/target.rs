@@ -24,8 +24,7 @@ impl Target {
         if !select.node().is_some_and(Node::is_mapping) {
             return Err(Error::at(select, "a target needs `select`; `{}` selects everything"));
         }
-        let allows_expressions = matches!(generation, Generation::Latest | Generation::Kustomize);
-        let selector = |field: &Field<'_>| Selector::read(field, allows_expressions);
+        let selector = |field: &Field<'_>| Selector::read(field, generation);
         let paths = config::field(target, "fieldPaths");
         let mut paths = config::list(&paths, |path| FieldPath::read(path, generation))?;
         if paths.is_empty() {

@@ -1,5 +1,6 @@
 //! Follows a path through a resource, and on into the YAML or JSON in a string.
 
+use krmwasm_function_common::json::go_json;
 use krmwasm_function_field_types::FieldTypes;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::{Document, NodeId};
@@ -14,6 +15,14 @@ const DOTTED_KEYS: &str = "write a key that has dots as in `labels.[example.com/
 
 fn embedded_in(node: Node<'_>) -> Option<Document> {
     Document::parse(node.as_str()?).ok().filter(|embedded| embedded.root().text().is_none())
+}
+
+/// kustomize writes all of an embedded document anew.
+fn rewritten(embedded: &Document, has_lines: bool) -> String {
+    match embedded.is_json() {
+        true => go_json(embedded.root().to_value(), has_lines),
+        false => Document::from_node(embedded.root()).to_string().trim().into(),
+    }
 }
 
 /// Copies of the values that `steps` lead to.
@@ -48,7 +57,11 @@ impl Writer<'_> {
         if let Some(mut embedded) = embedded_in(document.node(node)) {
             let top = embedded.root().id();
             let count = self.below(&mut embedded, top, steps)?;
-            if embedded.is_edited() {
+            if self.generation == Generation::Kustomize {
+                let text = document.node(node).text().unwrap_or_default();
+                let text = rewritten(&embedded, text.contains('\n'));
+                document.node_mut(node).set(text);
+            } else if embedded.is_edited() {
                 document.node_mut(node).set(embedded.to_string());
             }
             return Ok(count);

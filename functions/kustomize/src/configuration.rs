@@ -72,6 +72,22 @@ impl Configuration {
         Ok(())
     }
 
+    /// When kustomize hands a layer's tables on, a field of one kind displaces the same field of
+    /// all kinds.
+    pub fn hand_on(&mut self) {
+        for specs in self.tables.values_mut() {
+            let all = specs.clone();
+            let displaces = |narrow: &FieldSpec, wide: &FieldSpec| {
+                narrow.path == wide.path
+                    && narrow.kinds != wide.kinds
+                    && wide.kinds.takes(narrow.kinds.parts())
+                    && !(wide.kinds.kind.is_empty()
+                        && narrow.kinds.kind.ends_with("WebhookConfiguration"))
+            };
+            specs.retain(|wide| !all.iter().any(|narrow| displaces(narrow, wide)));
+        }
+    }
+
     /// Reads OpenAPI definitions, by name, in which extensions mark the fields.
     pub fn add_definitions(&mut self, operation: &Operation<'_>) -> Result<()> {
         let Some(definitions) = operation.spec.node() else { return Ok(()) };

@@ -17,14 +17,10 @@ const BEHAVIOR: &str = "kustomize.config.k8s.io/behavior";
 const NEEDS_HASH: &str = "kustomize.config.k8s.io/needs-hash";
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 struct Generator {
     name: String,
     namespace: String,
-    #[serde(rename = "apiVersion")]
-    _api_version: String,
-    #[serde(rename = "kind")]
-    _kind: String,
     metadata: Metadata,
     behavior: String,
     r#type: Option<String>,
@@ -46,11 +42,13 @@ struct Options {
 
 /// Makes a ConfigMap or Secret. The context holds `generatorOptions`.
 pub fn data(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
-    let mut own: Generator = operation.decode()?;
+    let keys =
+        ["name", "namespace", "behavior", "type", "env", "envs", "files", "literals", "options"];
+    let mut own: Generator = operation.decode_entry(&keys)?;
     let shared = operation.context.field("options");
     let shared: Options =
         if shared.node().is_some() { operation::decode(&shared)? } else { Options::default() };
-    let is_secret = operation.kind == "SecretGenerator";
+    let is_secret = operation.kind.eq_ignore_ascii_case("secretGenerator");
     own.envs.extend(own.env.take().filter(|path| !path.is_empty()));
     let (envs, files, literals) = (&own.envs, &own.files, &own.literals);
     let sources =
@@ -161,7 +159,10 @@ fn overwrite(old: &mut Resource, new: &Resource, keeps_data: bool) -> Result<()>
     for path in maps.into_iter().take(if keeps_data { 4 } else { 2 }) {
         for (key, value) in old.root().at(path).into_iter().flat_map(Node::entries) {
             let path = [path, &[key]].concat();
-            if result.root().at(&path).is_none() || key == ORIGIN || annotation::is_internal(key) {
+            if result.root().at(&path).is_none()
+                || key == ORIGIN && keeps_data
+                || annotation::is_internal(key)
+            {
                 result.set(&path, value.text().unwrap_or_default())?;
             }
         }

@@ -42,7 +42,7 @@ impl Mutator for Operations {
     const KIND: &str = "Operations";
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
-        let mut layer = Layer::new(items);
+        let mut layer = Layer::new(items, self.0.field("hasOwnSchemas").require()?);
         let (mut configuration, mut replacer) = (Configuration::default(), None);
         for (index, field) in self.0.field("operations").items().enumerate() {
             let operation = Operation::read(&field)?;
@@ -80,7 +80,9 @@ fn apply(
         "patchesStrategicMerge" | "PatchStrategicMergeTransformer" => {
             return patches::strategic(operation, layer);
         }
-        "ConfigMapGenerator" | "SecretGenerator" => return generate::data(operation, layer),
+        "configMapGenerator" | "secretGenerator" | "ConfigMapGenerator" | "SecretGenerator" => {
+            return generate::data(operation, layer);
+        }
         "IAMPolicyGenerator" => return iam_policy::generate(operation, layer),
         "replicas" | "ReplicaCountTransformer" => {
             return replicas::set(operation, layer, configuration);
@@ -90,6 +92,10 @@ fn apply(
     }
     match operation.kind {
         "configurations" => configuration.add(operation),
+        "handOn" => {
+            configuration.hand_on();
+            Ok(())
+        }
         "crds" => configuration.add_definitions(operation),
         "generated" => generate::absorb(operation, layer),
         "namespace" | "NamespaceTransformer" => names::namespace(operation, layer, configuration),

@@ -42,6 +42,25 @@ impl<'a> Operation<'a> {
         decode(&self.spec)
     }
 
+    /// Like [`decode`](Self::decode), for a spec that is a field's entry or a whole builtin config.
+    /// Only in the former is a key that is not among `keys` an error.
+    pub fn decode_entry<T: Deserialize<'a>>(&self, keys: &[&str]) -> Result<T> {
+        let is_known = |key: &str| {
+            keys.iter().any(|own| own.eq_ignore_ascii_case(key))
+                || self.is_builtin_config() && ["apiVersion", "kind", "metadata"].contains(&key)
+        };
+        for (key, field) in self.spec.entries().filter(|entry| !is_known(entry.0)) {
+            let expected = keys.join("`, `");
+            let error =
+                Error::at(field, format!("unknown field `{key}`, expected one of `{expected}`"));
+            if !self.is_builtin_config() {
+                return Err(error);
+            }
+            self.warn(error);
+        }
+        self.decode()
+    }
+
     /// The content of a file, by its path as the spec has it.
     pub fn file(&self, path: &str) -> Result<Vec<u8>> {
         Ok(BASE64_STANDARD.decode(self.files.field(path).require::<&str>()?)?)

@@ -7,20 +7,16 @@ use patch::{Dialect, Fault, Options, Target};
 use crate::layer::Layer;
 use crate::operation::{Line, Operation};
 
+const KEYS: [&str; 5] = ["path", "patch", "target", "options", "jsonOp"];
+
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default)]
 struct Entry {
     path: String,
     #[serde(alias = "jsonOp")]
     patch: String,
     target: Option<Target>,
     options: Permissions,
-    #[serde(rename = "apiVersion")]
-    _api_version: String,
-    #[serde(rename = "kind")]
-    _kind: String,
-    #[serde(rename = "metadata")]
-    _metadata: serde::de::IgnoredAny,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,8 +55,8 @@ impl Text {
             .documents;
         for document in &mut documents {
             match document.root().is_sequence() {
-                true => document.settle_as_yaml_1_1(),
-                false => document.settle_as_yaml_1_2(),
+                true => document.settle_as_kubernetes(),
+                false => document.settle_as_kustomize(),
             }
         }
         Ok(Self { name: name.into(), documents })
@@ -204,7 +200,7 @@ fn apply_selected(
 }
 
 pub fn any(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
-    let entry: Entry = operation.decode()?;
+    let entry: Entry = operation.decode_entry(&KEYS)?;
     let text = Text::of_entry(operation, &entry)?;
     let Permissions { allow_name_change, allow_kind_change } = entry.options;
     let options = Options { allow_name_change, allow_kind_change };
@@ -227,7 +223,7 @@ pub fn any(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
 }
 
 pub fn json(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
-    let entry: Entry = operation.decode()?;
+    let entry: Entry = operation.decode_entry(&KEYS)?;
     let Some(target) = entry.target.as_ref().filter(|target| !target.name().is_empty()) else {
         bail!("this entry needs a `target` with a `name`; add one, or move it to `patches`");
     };

@@ -11,6 +11,18 @@ use crate::list::Keys;
 use crate::merge;
 use crate::rules::Rules;
 
+/// Whether kustomize takes the list `patch` as it is written, where the resource has none.
+pub fn is_new_without_keys(patch: Node<'_>, keys: &Keys) -> Outcome<bool> {
+    let has_key = |item: &Node<'_>| keys.first(*item).is_some();
+    match (patch.items().find(|item| !has_key(item)), patch.items().any(|item| has_key(&item))) {
+        (Some(item), true) if item.get(PATCH).is_some() => {
+            let message = "the resource has no such list, so kustomize would drop the other items in silence; remove this one";
+            Err(Fault::at(item, message))
+        }
+        (keyless, has_keyed) => Ok(keyless.is_some() && !has_keyed),
+    }
+}
+
 /// The `changes` to a list that kustomize acts on. It passes over some in silence, which is a fault
 /// unless they would change nothing.
 pub fn heeded<'a>(
@@ -22,7 +34,14 @@ pub fn heeded<'a>(
     let mut by_first_key = HashMap::<_, Vec<_>>::new();
     list.items().for_each(|item| by_first_key.entry(keys.first(item)).or_default().push(item));
     let (mut heeded, mut earlier) = (Vec::new(), HashMap::new());
+    // Of two new variables kustomize takes the last, as Kubernetes does.
+    let is_new_env = |change: &&Node<'_>| {
+        by_first_key.is_empty() && change.parent().and_then(Node::key) == Some("env")
+    };
+    let lasts: HashMap<_, _> =
+        changes.iter().filter(is_new_env).map(|own| (keys.first(*own), *own)).collect();
     for change in changes {
+        let change = lasts.get(&keys.first(change)).copied().unwrap_or(change);
         let (action, written) = (Action::of(change)?, keys.written(change));
         let similar = by_first_key.get(&keys.first(change)).map_or(&[][..], Vec::as_slice);
         let (same, others): (Vec<Node<'_>>, Vec<_>) =
@@ -104,17 +123,26 @@ pub fn tidy(document: &mut Document, id: NodeId, rules: &Rules<'_>) -> Result<()
 fn drop_twins(document: &mut Document, id: NodeId, keys: &Keys) -> Result<(), String> {
     let list = document.node(id);
     let (mut firsts, mut later, mut moves) = (HashMap::new(), HashSet::new(), Vec::new());
+    let dropped = |item: Node<'_>, other: Node<'_>, cause: &str| {
+        format!("kustomize would drop {} in silence, since {} {cause}", item.path(), other.path())
+    };
+    let (keyless, mut latest) =
+        (list.items().find(|item| keys.first(*item).is_none()), HashMap::new());
     for item in list.items().filter(|item| keys.first(*item).is_some()) {
+        if let Some(keyless) = keyless {
+            return Err(dropped(item, keyless, "has no merge key; give it one, or remove it"));
+        } else if let Some(earlier) = latest.insert(keys.first(item), item)
+            && keys.has_second(earlier)
+            && !keys.has_second(item)
+        {
+            return Err(dropped(earlier, item, "lacks a key such as `protocol`; add that"));
+        }
         let first = *firsts.entry(keys.written(item)).or_insert(item);
         if first.id() == item.id() {
             continue;
         } else if first != item && list.key() != Some("env") {
             // Of two variables the last counts anyway.
-            return Err(format!(
-                "kustomize would drop {} in silence, since {} has the same key; remove or rename one",
-                first.path(),
-                item.path()
-            ));
+            return Err(dropped(first, item, "has the same key; remove or rename one"));
         }
         later.insert(item.id());
         moves.push((first.id(), Document::from_node(item)));

@@ -45,6 +45,10 @@ impl Keys {
         self.0.first().map_or(item.text(), |(key, _)| item.text_at([key]))
     }
 
+    pub fn has_second(&self, item: Node<'_>) -> bool {
+        self.0.iter().skip(1).any(|(key, _)| item.text_at([key]).is_some())
+    }
+
     /// Takes from `copy` each key that `item` leaves to its default, if it has just that value.
     pub fn drop_defaults(&self, item: Node<'_>, mut copy: NodeMut<'_>) {
         for (key, default) in self.0.iter().filter(|(key, _)| item.get(key).is_none()) {
@@ -120,6 +124,11 @@ pub fn merge(mut own: NodeMut<'_>, patch: Node<'_>, keys: &Keys, rules: &Rules<'
     let is_data = |item: &Node<'_>| !directive::is_about_list(*item) && !item.is_null();
     let mut wanted: Vec<_> = patch.items().filter(is_data).collect();
     if rules.is_kustomize() {
+        if let Some(null) = patch.items().find(|item| item.is_null() && !index.items.is_empty()) {
+            let message =
+                "at this empty item, kustomize would drop the list's others in silence; remove it";
+            return Err(Fault::at(null, message));
+        }
         wanted = kustomize::heeded(before.root(), wanted, keys, rules)?;
     }
     for change in wanted {
@@ -136,11 +145,10 @@ pub fn merge(mut own: NodeMut<'_>, patch: Node<'_>, keys: &Keys, rules: &Rules<'
         }
     }
     own.retain(|_| false);
-    let has_second_key = |item: Node<'_>| keys.written(item)[1..].iter().any(Option::is_some);
     let order = match rules.is_kustomize() {
         true => {
             let mut items = before.root().items().chain(patch.items());
-            kustomize::order(&named, old_count, items.any(has_second_key))
+            kustomize::order(&named, old_count, items.any(|item| keys.has_second(item)))
         }
         false => order(&named, old_count),
     };

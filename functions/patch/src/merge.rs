@@ -44,6 +44,13 @@ pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcom
             }
             mapping(own, patch, rules, starts_afresh)?;
         }
+        (Kind::Sequence, Some(keys))
+            if starts_afresh
+                && rules.is_kustomize()
+                && kustomize::is_new_without_keys(patch, &keys)? =>
+        {
+            own.copy_from(patch);
+        }
         (Kind::Sequence, Some(keys)) => {
             if starts_afresh {
                 own.set(json!([]));

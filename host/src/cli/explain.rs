@@ -4,11 +4,13 @@ use std::path::Path;
 
 use clap::Args;
 
+use super::build::KustomizeOptions;
 use super::options::{LibraryOptions, SandboxOptions};
 use super::{Exit, console, progress, wrong_usage};
-use crate::engine::{Input, Request};
+use crate::engine::{Input, Request, Work};
 use crate::error::Result;
-use crate::package::Item;
+use crate::kustomize;
+use crate::package::{Item, KPTFILE};
 use crate::report::explain::{Printer, Question};
 use crate::report::text::Verbosity;
 use crate::secrets::Mask;
@@ -16,18 +18,23 @@ use crate::secrets::Mask;
 const EXAMPLES: &str = "\
 Examples:
   krmwasm explain Deployment/web
-  krmwasm explain app Deployment/web metadata.namespace
+  krmwasm explain overlays/prod Deployment/web spec.replicas
   krmwasm explain Deployment/web 'spec.template.spec.containers[name=web].image'";
 
 #[derive(Args)]
 #[command(override_usage = "krmwasm explain [OPTIONS] [DIR] KIND/NAME [FIELD]", after_help = EXAMPLES)]
 pub struct Explain {
-    /// The package [default: .], the resource by any name that it has in the run, and a field
+    /// The package or kustomization [default: .], the resource by any name that it has in the run, and a field
     #[arg(value_name = "[DIR] KIND/NAME [FIELD]", required = true, num_args = 1..=3)]
     words: Vec<String>,
     /// Show Secrets' values
     #[arg(long)]
     show_secrets: bool,
+    /// Follow `krmwasm build`, as for a folder that has a kustomization and no Kptfile
+    #[arg(long)]
+    build: bool,
+    #[command(flatten)]
+    kustomize: KustomizeOptions,
     #[command(flatten)]
     sandbox: SandboxOptions,
     #[command(flatten)]
@@ -55,7 +62,10 @@ impl Explain {
     pub fn execute(&self) -> Result<Exit> {
         let (folder, question) = self.folder_and_question();
         let (engine, monitor) = (self.library.engine(), self.sandbox.monitor());
+        let has = |name: &str| Path::new(folder).join(name).is_file();
+        let is_build = self.build || !has(KPTFILE) && kustomize::FILE_NAMES.into_iter().any(has);
         let request = Request {
+            work: if is_build { self.kustomize.work() } else { Work::Pipeline },
             grants: self.sandbox.grants()?,
             stop: self.library.stop(),
             observer: &monitor,
@@ -64,7 +74,7 @@ impl Explain {
         let job = engine.job(&request).traced();
         let report = progress::during(&monitor, || job.run(|_| Ok(())));
         console::report(std::slice::from_ref(&report), Verbosity::Quiet);
-        if report.has_failed() && report.steps.is_empty() {
+        if report.has_failed() && (is_build || report.steps.is_empty()) {
             return Ok(Exit::Failure);
         }
 
@@ -76,8 +86,8 @@ impl Explain {
             };
             items.iter_mut().filter(is_asked_about).try_for_each(|item| question.disturb(item))
         };
-        let rerun =
-            (!unchanged.is_empty()).then(|| progress::during(&monitor, || job.run(disturb)));
+        let rerun = (!unchanged.is_empty() && !is_build)
+            .then(|| progress::during(&monitor, || job.run(disturb)));
 
         let mut printer = Printer {
             question: &question,

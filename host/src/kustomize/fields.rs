@@ -47,11 +47,9 @@ impl Reader<'_> {
 
     pub fn generators(self, layer: &Kustomization) -> Result<Vec<Operation>> {
         let mut operations = Vec::new();
-        for (field, kind) in
-            [("configMapGenerator", "ConfigMapGenerator"), ("secretGenerator", "SecretGenerator")]
-        {
+        for field in ["configMapGenerator", "secretGenerator"] {
             for entry in layer.list(field) {
-                operations.extend(self.operations(kind, entry)?);
+                operations.extend(self.operations(field, entry)?);
             }
         }
         for operation in &mut operations {
@@ -84,7 +82,7 @@ impl Reader<'_> {
                 let all = list("replacements").into_iter().map(|entry| self.replacements(entry));
                 return Ok(all.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
             }
-            "ConfigMapGenerator" | "SecretGenerator" => {
+            "configMapGenerator" | "secretGenerator" | "ConfigMapGenerator" | "SecretGenerator" => {
                 files.extend(list("envs").into_iter().chain(spec.get("env")));
                 for entry in list("files") {
                     let text: String = entry.decode()?;

@@ -106,6 +106,10 @@ impl<'a> Builder<'a> {
     fn layer(&self, layer: &Layer, stack: &mut Stack, trail: &Trail, log: &mut Log) -> Result<()> {
         self.gather(&layer.resources, stack, trail, log)?;
         layer.configuring.iter().for_each(|table| stack.configure(table, trail));
+        let is_base = |entry: &Entry| matches!(entry.target, Target::Layer(_));
+        if !layer.kustomization.is_component && !layer.resources.iter().any(is_base) {
+            stack.hand_on_tables();
+        }
         self.apply_fields(&layer.generating, layer, stack, trail, log)?;
         self.apply_plugins(Purpose::Generator, layer, stack, trail, log)?;
         for entry in &layer.components {
@@ -119,6 +123,9 @@ impl<'a> Builder<'a> {
         for var in &layer.vars {
             stack.vars.push((var.clone(), trail.clone()));
             self.apply(var.clone(), stack, trail, log)?;
+        }
+        if trail.entries().next().is_some() {
+            stack.hand_on_tables();
         }
         Ok(())
     }
@@ -226,7 +233,7 @@ impl<'a> Builder<'a> {
         }
         for item in &mut report.items {
             item.origin = None;
-            item.document.settle_as_yaml_1_1();
+            item.document.settle_as_kubernetes();
         }
         Ok(report.items)
     }
@@ -248,6 +255,12 @@ impl<'a> Builder<'a> {
         let mut report =
             Runner::new(&Context { grants, ..*self.context }, package, &mut state).run(step);
         report.step.package = self.tree.shown(&step.package);
+        if let (Some(place), Some((schemas, _))) =
+            (report.error.as_mut().and_then(|own| own.location.as_mut()), &package.openapi)
+            && place.file == *schemas
+        {
+            place.file = self.tree.shown(schemas);
+        }
         (*items, log.secrets) = (state.items, state.secrets);
         report
     }

@@ -116,6 +116,8 @@ fn builtin_kind(field: &str) -> &str {
     match field {
         "commonAnnotations" => "AnnotationsTransformer",
         "commonLabels" | "labels" => "LabelTransformer",
+        "configMapGenerator" => "ConfigMapGenerator",
+        "secretGenerator" => "SecretGenerator",
         "images" => "ImageTagTransformer",
         "namePrefix" => "PrefixTransformer",
         "nameSuffix" => "SuffixTransformer",

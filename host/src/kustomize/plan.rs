@@ -74,7 +74,7 @@ pub struct Plan {
     /// Each comes after those that it uses, so the last is the one that is built.
     pub layers: Vec<Layer>,
     pub files: Vec<File>,
-    /// The first schema file that any layer names, which all patches use.
+    /// The schema file of the first layer that has `openapi`, which all patches use.
     pub openapi: Option<(String, Location)>,
 }
 
@@ -85,6 +85,7 @@ struct Planner<'a> {
     layers: HashMap<String, Option<usize>>,
     file_indexes: HashMap<String, usize>,
     files: Vec<(String, Trail)>,
+    has_chosen_schemas: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -100,7 +101,8 @@ impl Plan {
     pub fn read(tree: &Tree) -> Result<Option<Self>> {
         let Some(top) = Kustomization::read(tree, &tree.start)? else { return Ok(None) };
         let (plan, layers, file_indexes, files) = Default::default();
-        let mut planner = Planner { tree, plan, layers, file_indexes, files };
+        let mut planner =
+            Planner { tree, plan, layers, file_indexes, files, has_chosen_schemas: false };
         planner.layer(top, &Trail::default())?;
         let (mut plan, budget) = (planner.plan, Budget::default());
         let parse = |(real, trail): &(String, Trail)| {
@@ -177,7 +179,9 @@ impl Planner<'_> {
             operations.map(|all| all.into_iter().map(Arc::new).collect()).map_err(explain)
         };
         let openapi = schema_file(tree, &own).map_err(explain)?;
-        self.plan.openapi = self.plan.openapi.take().or(openapi.clone());
+        if own.get("openapi").is_some() && !std::mem::replace(&mut self.has_chosen_schemas, true) {
+            self.plan.openapi.clone_from(&openapi);
+        }
         let mut entries = |fields: &[&str], expected| {
             let settings = fields.iter().flat_map(|field| own.list(field));
             settings

@@ -153,7 +153,7 @@ impl Plugin<'_> {
         }
         log.steps.push(report);
         let changed = items.iter_mut().filter(|item| item.changed_by == Some(step.number));
-        changed.for_each(|item| item.document.settle_as_yaml_1_2());
+        changed.for_each(|item| item.document.settle_as_kustomize());
 
         let mut operations = Vec::new();
         if generates {

@@ -39,7 +39,7 @@ fn add(mut document: Document, place: &Location, resources: &mut Vec<Document>) 
         let way_out = "correct it, or if this file holds no resources, take it off the list";
         return Err(place.of(node).error(defect).hint(way_out));
     }
-    document.settle_as_yaml_1_2();
+    document.settle_as_kustomize();
     tracking::remove_where(&mut document, None, annotation::is_internal);
     resources.push(document);
     Ok(())

@@ -10,7 +10,7 @@ use krmwasm_model::Severity;
 use krmwasm_yaml::{Document, json};
 
 use super::layers::{Builder, Log};
-use super::operation::{CONFIG_KIND, Operation};
+use super::operation::{CONFIG_KIND, Operation, Setting};
 use super::trail::{self, Trail};
 use super::twins;
 use crate::error::Result;
@@ -74,6 +74,14 @@ impl Stack {
         }
     }
 
+    /// Marks the place among the tables at which kustomize would hand them on to another layer.
+    pub fn hand_on_tables(&mut self) {
+        if let Some((last, trail)) = self.tables.last().filter(|last| last.0.kind != "handOn") {
+            let nothing = Setting::whole(Document::default(), last.spec.place());
+            self.tables.push((Operation::new("handOn", nothing).into(), trail.clone()));
+        }
+    }
+
     pub fn queue(&mut self, operation: Arc<Operation>, trail: &Trail) {
         self.needs_finishing |= operation.needs_finishing();
         let (trail, tables) = (trail.clone(), self.tables.len());
@@ -85,14 +93,17 @@ impl Stack {
         let pending = std::mem::take(&mut self.pending);
         let Some(last) = pending.last() else { return Ok(()) };
         let ([before, after], mut tables) = (last.outside, 0);
-        let mut program = Vec::new();
+        let mut program: Vec<(_, _, [usize; 2])> = Vec::new();
         for own in &pending {
             let outside = [own.outside[0] - before, own.outside[1] - after];
             let new = &self.tables[std::mem::replace(&mut tables, own.tables)..own.tables];
-            program.extend(new.iter().map(|(table, trail)| (table, trail, outside)));
+            let so_far = program.last().map_or(outside, |last| last.2);
+            program.extend(new.iter().map(|(table, trail)| (table, trail, so_far)));
             program.push((&own.operation, &own.trail, outside));
         }
-        let mut config = Document::from_value(&json!({"kind": CONFIG_KIND, "operations": []}));
+        let has_own_schemas = builder.plan.layers.last().is_some_and(|top| top.openapi.is_some());
+        let mut config =
+            Document::from_value(&json!({"kind": CONFIG_KIND, "hasOwnSchemas": has_own_schemas}));
         for (operation, _, outside) in &program {
             operation
                 .write(*outside, config.root_mut().make(["operations"])?.insert(usize::MAX)?)?;

@@ -54,8 +54,11 @@ impl<'a> Text<'a> {
 
     /// Like `parse`, for a file that must hold exactly one document.
     pub fn parse_one(bytes: &[u8], place: &Location) -> Result<Document> {
-        let mut documents =
-            Self::parse(bytes, place)?.documents.into_iter().filter(|d| !d.is_empty());
+        Self::only_document(Self::parse(bytes, place)?, place)
+    }
+
+    pub fn only_document(stream: Stream, place: &Location) -> Result<Document> {
+        let mut documents = stream.documents.into_iter().filter(|d| !d.is_empty());
         match (documents.next(), documents.next()) {
             (Some(document), None) => Ok(document),
             (_, Some(second)) => Err(place

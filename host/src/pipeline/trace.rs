@@ -11,6 +11,8 @@ use crate::package::{Item, ItemKey};
 pub struct Version {
     pub document: Document,
     pub file: Option<String>,
+    /// The file that it was read from.
+    pub source: Option<String>,
 }
 
 /// A created item has no `before`, and a deleted one no `after`.
@@ -22,8 +24,8 @@ pub struct Edit {
 
 impl Version {
     pub fn of(item: &Item) -> Self {
-        let file = item.origin.as_ref().map(|origin| origin.file.clone());
-        Self { document: item.document.clone(), file }
+        let [file, source] = [&item.origin, &item.source].map(|at| Some(at.as_ref()?.file.clone()));
+        Self { document: item.document.clone(), file, source }
     }
 }
 
@@ -31,10 +33,11 @@ impl Version {
 pub fn edits(step: &Step, before: Vec<Item>, after: &[Item]) -> Vec<Edit> {
     let mut now: HashMap<ItemKey, &Item> = after.iter().map(|item| (item.key, item)).collect();
     let mut edits = Vec::new();
-    for Item { key, document, origin, .. } in before {
+    for Item { key, document, origin, source, .. } in before {
         let item = now.remove(&key);
         if item.is_none_or(|item| item.changed_by == Some(step.number)) {
-            let before = Some(Version { document, file: origin.map(|origin| origin.file) });
+            let [file, source] = [origin, source].map(|at| Some(at?.file));
+            let before = Some(Version { document, file, source });
             edits.push(Edit { key, before, after: item.map(Version::of) });
         }
     }

@@ -28,7 +28,7 @@ impl Report {
                 .edits
                 .iter_mut()
                 .flat_map(|edit| edit.before.iter_mut().chain(&mut edit.after));
-            versions.flat_map(|version| &mut version.file).for_each(file);
+            versions.flat_map(|own| own.file.iter_mut().chain(&mut own.source)).for_each(file);
         }
     }
 }

@@ -40,7 +40,7 @@ impl Secrets {
                     let copy = node.at(["metadata", "annotations", LAST_APPLIED]);
                     pending.extend([node.get("data"), node.get("stringData"), copy]);
                 }
-                Some("SecretGenerator") => {
+                Some("SecretGenerator" | "secretGenerator") => {
                     pending.extend([node.at(["spec", "literals"]), node.get("literals")]);
                 }
                 _ => {}

@@ -1,6 +1,7 @@
 //! What the built-in functions share.
 
 pub mod field_spec;
+pub mod json;
 pub mod references;
 pub mod schemas;
 pub mod scope;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use krmwasm_function_common::json::go_json;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::Map;
 use sha2::{Digest, Sha256};
@@ -83,13 +84,8 @@ fn hash_of_fields(kind: &str, fields: impl Iterator<Item = (&'static str, Value)
     hash(always.into_iter().chain(fields).collect())
 }
 
-/// A hash of the JSON that Go writes: keys sorted, and HTML and line separators escaped.
-fn hash(mut value: Value) -> String {
-    value.sort_all_objects();
-    let mut json = value.to_string();
-    for escaped in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
-        json = json.replace(escaped, &format!("\\u{:04x}", u32::from(escaped)));
-    }
+fn hash(value: Value) -> String {
+    let json = go_json(value, false);
     let digits = Sha256::digest(json).into_iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
     digits.take(HASH_LENGTH).map(|digit| char::from(HASH_DIGITS[usize::from(digit)])).collect()
 }

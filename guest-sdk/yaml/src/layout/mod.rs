@@ -7,6 +7,7 @@ pub(crate) mod time;
 
 use std::borrow::Cow;
 
+pub(crate) use string::fits_a_block;
 use string::new_line;
 
 /// A longer key is written after `?`.

@@ -9,12 +9,15 @@ const FOLD_AFTER: usize = 80;
 
 /// Writes from the current place. Further lines start at `indent`.
 pub fn write(value: &str, indent: usize, out: &mut String) {
-    let fits_a_block = |line: &str| !line.ends_with(' ') && is_all_printable(line);
-    if value.contains('\n') && value.split('\n').all(fits_a_block) {
+    if value.contains('\n') && fits_a_block(value) {
         block(value, indent, out)
     } else {
         fold(&inline(value), indent, out)
     }
+}
+
+pub fn fits_a_block(value: &str) -> bool {
+    value.split('\n').all(|line| !line.ends_with(' ') && is_all_printable(line))
 }
 
 pub fn new_line(indent: usize, out: &mut String) {

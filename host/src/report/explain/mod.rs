@@ -38,6 +38,18 @@ fn versions(edit: &Edit) -> impl Iterator<Item = &Version> {
     edit.before.iter().chain(&edit.after)
 }
 
+/// A misspelling of one of `names`, or else one with more or less of a prefix or suffix.
+fn similar_name(typed: &str, names: Vec<&str>) -> String {
+    let overlaps = |name: &&str| name.contains(typed) || typed.contains(name);
+    match near_miss(typed, names.iter().copied()) {
+        hint if hint.is_empty() => {
+            let name = names.into_iter().filter(|name| !name.is_empty()).find(overlaps);
+            name.map(|name| format!("; did you mean {name:?}?")).unwrap_or_default()
+        }
+        hint => hint,
+    }
+}
+
 impl Question {
     fn names(&self, root: Node<'_>) -> bool {
         let (kind, name) = kind_and_name(root);
@@ -74,10 +86,11 @@ impl Question {
             let known = || roots().map(|(_, root)| kind_and_name(root));
             let of_kind = || known().filter(|own| own.0.eq_ignore_ascii_case(kind));
             let hint = match of_kind().next() {
-                Some(_) => near_miss(name, of_kind().map(|own| own.1)),
+                Some(_) => similar_name(name, of_kind().map(|own| own.1).collect()),
                 None => near_miss(kind, known().map(|own| own.0)),
             };
-            bail!("there is no {kind}/{name} in this package, before or after any step{hint}");
+            let place = if report.is_build { "build" } else { "package" };
+            bail!("there is no {kind}/{name} in this {place}, before or after any step{hint}");
         }
         self.keep_those_with_field(&mut histories)?;
         Ok(histories)
@@ -144,6 +157,14 @@ impl Question {
 }
 
 impl<'a> History<'a> {
+    /// The file that it was read from.
+    fn source(&self) -> Option<&'a str> {
+        match self.edits.first() {
+            Some((_, first)) => first.before.as_ref()?.source.as_deref(),
+            None => Some(&self.item?.source.as_ref()?.file),
+        }
+    }
+
     /// Each version, oldest first.
     fn roots(&self) -> impl Iterator<Item = Node<'a>> {
         let earlier = self.edits.iter().flat_map(|(_, edit)| versions(edit));

@@ -2,11 +2,13 @@
 
 use std::fmt::{Display, Write};
 
+use krmwasm_model::annotation;
 use krmwasm_yaml::Node;
 use similar::{ChangeTag, TextDiff};
 
 use super::compare::{Difference, compare};
 use super::{History, Question, kind_and_name};
+use crate::error::Location;
 use crate::pipeline::{ConfigSource, Edit, Version};
 use crate::report::escape::{clip, terminal};
 use crate::report::paint::{BOLD, DIM, GREEN, Paint, RED};
@@ -38,6 +40,9 @@ impl Printer<'_> {
         self.heading(report, history, last);
         let is_secret = history.roots().any(|root| !self.secrets_of(Some(root)).is_empty());
         let (names, length) = (StepNames::of(report), self.out.len());
+        if report.is_build {
+            self.source(report, history);
+        }
         for (step, edit) in &history.edits {
             self.edit(report, step, edit, &names, is_secret);
         }
@@ -66,6 +71,23 @@ impl Printer<'_> {
         }
     }
 
+    /// The file that a build read the resource from, and what the field holds there.
+    fn source(&mut self, report: &Report, history: &History<'_>) {
+        let (Some(first), Some(file)) = (history.roots().next(), history.source()) else { return };
+        let field = self.question.field_in(first);
+        let place = report.place_of(&Location::in_package(file).of(field.unwrap_or(first)));
+        let _ = writeln!(self.out, "\nfrom {}", self.paint.with(BOLD, terminal(&place)));
+        let (mut values, secrets) =
+            (Vec::new(), [Secrets::default(), self.secrets_of(Some(first))]);
+        compare(
+            &self.question.field,
+            None,
+            field.filter(|_| !self.question.field.is_empty()),
+            &mut values,
+        );
+        values.iter().for_each(|value| self.difference(value, &secrets, None));
+    }
+
     fn heading(&mut self, report: &Report, history: &History<'_>, last: Node<'_>) {
         let (kind, name) = kind_and_name(last);
         let mut text = format!("{kind}/{name} {}", self.question.field).trim_end().to_owned();
@@ -73,7 +95,9 @@ impl Printer<'_> {
             Some(item) => item.origin.as_ref().map(|origin| &origin.file),
             None => history.edits.last().and_then(|(_, edit)| edit.before.as_ref()?.file.as_ref()),
         };
-        text.extend(file.map(|file| format!(" in {}", report.file_of(file))));
+        text.extend(
+            file.filter(|_| !report.is_build).map(|file| format!(" in {}", report.file_of(file))),
+        );
         if !self.out.is_empty() {
             self.out.push('\n');
         }
@@ -94,6 +118,7 @@ impl Printer<'_> {
         if new.is_some() {
             compare(&question.field, old_field, new_field, &mut differences);
         }
+        differences.retain(|own| !is_bookkeeping(own));
         let event = match (&edit.before, &edit.after) {
             (None, _) => Some("created the resource".into()),
             (_, None) => Some("deleted the resource".into()),
@@ -110,7 +135,12 @@ impl Printer<'_> {
         self.step(report, step, names, is_secret);
         event.into_iter().for_each(|event| self.line(2, anstyle::Style::new(), event));
         let secrets = [old, new].map(|root| self.secrets_of(root));
-        differences.iter().for_each(|difference| self.difference(difference, &secrets));
+        for difference in &differences {
+            let line =
+                difference.new.or(difference.old).and_then(|own| report.line_of_edit(step, own));
+            let line = line.filter(|line| Some(line) != step.step.declared_at.as_ref());
+            self.difference(difference, &secrets, line.map(|line| report.place_of(&line)));
+        }
     }
 
     /// The config of a step that changes a Secret may hold the very value, so only its keys show.
@@ -143,8 +173,11 @@ impl Printer<'_> {
         &mut self,
         Difference { path, old, new }: &Difference<'_>,
         secrets: &[Secrets; 2],
+        place: Option<String>,
     ) {
-        self.line(2, anstyle::Style::new(), path);
+        let place = place.map(|place| format!(" at {place}")).unwrap_or_default();
+        let _ =
+            writeln!(self.out, "  {}{}", terminal(path), self.paint.with(DIM, terminal(&place)));
         let is_secret =
             [old, new].into_iter().zip(secrets).any(|(n, s)| n.is_some_and(|n| s.has(n)));
         if let (Some(old), Some(new)) = (old.and_then(Node::as_str), new.and_then(Node::as_str))
@@ -170,6 +203,11 @@ impl Printer<'_> {
             }
         }
     }
+}
+
+/// In a build, kustomize's annotations carry a resource's earlier names from step to step.
+fn is_bookkeeping(Difference { old, new, .. }: &Difference<'_>) -> bool {
+    new.or(*old).and_then(Node::key).is_some_and(annotation::is_internal)
 }
 
 /// In JSON, which tells `"1"` from `1`.
