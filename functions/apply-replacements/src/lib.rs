@@ -75,18 +75,24 @@ impl Replacer {
         Self { types: FieldTypes::default(), index: Index::new(items) }
     }
 
-    pub fn apply(&mut self, replacement: &Replacement, items: &mut [Resource]) -> Result<()> {
+    /// Returns the positions of the items that it wrote to.
+    pub fn apply(
+        &mut self,
+        replacement: &Replacement,
+        items: &mut [Resource],
+    ) -> Result<Vec<usize>> {
         let (Self { types, index }, Replacement(source, targets)) = (self, replacement);
-        let value = source.value(items, index)?;
+        let (value, mut written) = (source.value(items, index)?, Vec::new());
         for target in targets {
             for position in index.candidates(items, &target.select.required()) {
                 if target.selects(&items[position]) {
                     target.write(&mut items[position], value.root(), types)?;
                     index.note_write(position);
+                    written.push(position);
                 }
             }
         }
-        Ok(())
+        Ok(written)
     }
 }
 
@@ -110,7 +116,7 @@ impl Mutator for ApplyReplacements {
 
     fn mutate(&self, items: &mut Resources, _: &mut Report) -> Result<()> {
         let mut replacer = Replacer::new(items);
-        self.0.iter().try_for_each(|replacement| replacer.apply(replacement, items))
+        self.0.iter().try_for_each(|replacement| replacer.apply(replacement, items).map(drop))
     }
 }
 

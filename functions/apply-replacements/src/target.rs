@@ -116,7 +116,9 @@ impl Target {
                 document.node_mut(field).copy_from(value)
             }
             Generation::Kustomize => match Scalar::of_plain(&text) {
-                _ if present.as_str().is_some() => document.node_mut(field).set_str(&text),
+                _ if present.as_str().is_some() || text.is_empty() => {
+                    document.node_mut(field).set_str(&text)
+                }
                 // To YAML 1.2, `yes` and `off` are words.
                 Scalar::Bool(_) if text.len() <= 3 => document.node_mut(field).set_str(&text),
                 _ => document.node_mut(field).set_plain(&text),

@@ -13,6 +13,10 @@ use crate::operation::Operation;
 pub struct Configuration {
     /// Each is filled on first use.
     tables: BTreeMap<Table, Vec<FieldSpec>>,
+    /// What has been added to them, by the index of the operation that did.
+    added: Vec<(usize, Table, FieldSpec)>,
+    /// The operations whose fields displace wider ones, for the operation at work.
+    pub displacing: Vec<usize>,
     /// The kinds that a field may name, and the field.
     pub references: Vec<(KindFilter, FieldSpec)>,
 }
@@ -43,8 +47,33 @@ struct NameReference {
 }
 
 impl Configuration {
-    pub fn table(&mut self, table: Table) -> &mut Vec<FieldSpec> {
-        self.tables.entry(table).or_insert_with(|| defaults::of(table))
+    /// Once kustomize has handed a table on to another layer, a field of one kind takes the place
+    /// of the same field of all kinds.
+    pub fn table(&mut self, table: Table) -> Vec<FieldSpec> {
+        let displaces = |narrow: &FieldSpec, wide: &FieldSpec| {
+            let comes_last = narrow.kinds.kind.ends_with("WebhookConfiguration");
+            narrow.path == wide.path
+                && narrow.kinds != wide.kinds
+                && wide.kinds.takes(narrow.kinds.parts())
+                && !(wide.kinds.kind.is_empty() && comes_last)
+        };
+        let mut specs = self.tables.entry(table).or_insert_with(|| defaults::of(table)).clone();
+        for (.., narrow) in
+            self.added.iter().filter(|own| own.1 == table && self.displacing.contains(&own.0))
+        {
+            specs.retain(|wide| !displaces(narrow, wide));
+        }
+        specs
+    }
+
+    fn extend(&mut self, index: usize, table: Table, specs: &[FieldSpec]) -> Result<()> {
+        let known = self.tables.entry(table).or_insert_with(|| defaults::of(table));
+        merge(known, specs)?;
+        let is_taken = |new: &&FieldSpec| {
+            known.iter().any(|own| own.path == new.path && own.kinds == new.kinds)
+        };
+        self.added.extend(specs.iter().filter(is_taken).map(|new| (index, table, new.clone())));
+        Ok(())
     }
 
     pub fn add(&mut self, operation: &Operation<'_>) -> Result<()> {
@@ -62,7 +91,7 @@ impl Configuration {
             (Table::VarReference, file.var_reference),
         ] {
             if !specs.is_empty() {
-                merge(self.table(table), &specs)?;
+                self.extend(operation.index, table, &specs)?;
             }
         }
         for NameReference { group, version, kind, field_specs } in file.name_reference {
@@ -70,22 +99,6 @@ impl Configuration {
             self.references.extend(field_specs.into_iter().map(|spec| (named.clone(), spec)));
         }
         Ok(())
-    }
-
-    /// When kustomize hands a layer's tables on, a field of one kind displaces the same field of
-    /// all kinds.
-    pub fn hand_on(&mut self) {
-        for specs in self.tables.values_mut() {
-            let all = specs.clone();
-            let displaces = |narrow: &FieldSpec, wide: &FieldSpec| {
-                narrow.path == wide.path
-                    && narrow.kinds != wide.kinds
-                    && wide.kinds.takes(narrow.kinds.parts())
-                    && !(wide.kinds.kind.is_empty()
-                        && narrow.kinds.kind.ends_with("WebhookConfiguration"))
-            };
-            specs.retain(|wide| !all.iter().any(|narrow| displaces(narrow, wide)));
-        }
     }
 
     /// Reads OpenAPI definitions, by name, in which extensions mark the fields.
@@ -96,7 +109,7 @@ impl Configuration {
             if ["apiVersion", "kind", "metadata"].into_iter().all(has) {
                 let kind = name.rsplit('.').next().unwrap_or(name).into();
                 let kinds = KindFilter { kind, ..KindFilter::default() };
-                self.add_marked(definitions, &kinds, &mut vec![name], "")?;
+                self.add_marked(operation.index, definitions, &kinds, &mut vec![name], "")?;
             }
         }
         Ok(())
@@ -104,6 +117,7 @@ impl Configuration {
 
     fn add_marked<'a>(
         &mut self,
+        index: usize,
         definitions: Node<'a>,
         kinds: &KindFilter,
         names: &mut Vec<&'a str>,
@@ -118,7 +132,7 @@ impl Configuration {
                 ("x-kubernetes-identity", Table::NamePrefix),
             ] {
                 if property.get(mark).is_some() {
-                    merge(self.table(table), &[spec(format!("{above}{key}"))])?;
+                    self.extend(index, table, &[spec(format!("{above}{key}"))])?;
                 }
             }
             let about = |part| property.text_at([&format!("x-kubernetes-object-ref-{part}")]);
@@ -130,7 +144,7 @@ impl Configuration {
             }
             if let Some(name) = property.text_at(["$ref"]).filter(|name| !names.contains(name)) {
                 names.push(name);
-                self.add_marked(definitions, kinds, names, &format!("{above}{key}/"))?;
+                self.add_marked(index, definitions, kinds, names, &format!("{above}{key}/"))?;
                 names.pop();
             }
         }

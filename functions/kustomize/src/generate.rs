@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use krmwasm_function_generators::{Content, Sources};
-use krmwasm_sdk::annotation;
+use krmwasm_sdk::annotation::{self, ORIGIN};
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::Document;
 
@@ -11,7 +11,6 @@ use crate::layer::Layer;
 use crate::names::Metadata;
 use crate::operation::{self, Operation};
 
-const ORIGIN: &str = "config.kubernetes.io/origin";
 /// By these, a function asks for what `behavior` and a hash give a builtin generator.
 const BEHAVIOR: &str = "kustomize.config.k8s.io/behavior";
 const NEEDS_HASH: &str = "kustomize.config.k8s.io/needs-hash";

@@ -3,8 +3,10 @@
 
 use krmwasm_sdk::prelude::*;
 
+use crate::ties::Ties;
+
 const PREFIX: &str = "internal.config.kubernetes.io/";
-const KEYS: [&str; 7] = [
+const KEYS: [&str; 8] = [
     "previousKinds",
     "previousNamespaces",
     "previousNames",
@@ -12,6 +14,7 @@ const KEYS: [&str; 7] = [
     "suffixes",
     "needsHashSuffix",
     "vars",
+    "ties",
 ];
 /// The namespace of a resource whose kind has none.
 pub const NO_NAMESPACE: &str = "_non_namespaceable_";
@@ -24,7 +27,7 @@ pub struct Id<'a> {
     pub name: &'a str,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct History {
     /// Each kind, namespace and name, oldest first.
     earlier: Vec<[String; 3]>,
@@ -33,21 +36,25 @@ pub struct History {
     pub needs_hash: bool,
     /// The names of the variables that take their values from it.
     pub vars: Vec<String>,
+    pub ties: Ties,
 }
 
 impl History {
     pub fn read(item: &Resource) -> Self {
-        let mut lists: [Vec<String>; 7] = Default::default();
+        let mut texts = [""; KEYS.len()];
         let annotations = item.root().at(["metadata", "annotations"]);
         for (key, value) in annotations.into_iter().flat_map(Node::entries) {
             if let Some(at) = KEYS.iter().position(|own| key.strip_prefix(PREFIX) == Some(own)) {
-                lists[at] = value.text().unwrap_or_default().split(',').map(Into::into).collect();
+                texts[at] = value.text().unwrap_or_default();
             }
         }
+        let [lists @ .., ties] = texts;
+        let ties = if ties.is_empty() { Ties::default() } else { Ties::read(ties, item) };
+        let lists = lists.map(|text| Vec::from_iter(text.split_terminator(',').map(String::from)));
         let [kinds, namespaces, names, prefixes, suffixes, needs_hash, vars] = lists;
         let ids = kinds.into_iter().zip(namespaces).zip(names);
         let earlier = ids.map(|((kind, namespace), name)| [kind, namespace, name]).collect();
-        Self { earlier, prefixes, suffixes, needs_hash: !needs_hash.is_empty(), vars }
+        Self { earlier, prefixes, suffixes, needs_hash: !needs_hash.is_empty(), vars, ties }
     }
 
     pub fn write(&self, item: &mut Resource) -> Result<()> {
@@ -55,7 +62,8 @@ impl History {
         let needs_hash = if self.needs_hash { "enabled" } else { "" }.to_owned();
         let [prefixes, suffixes, vars] =
             [&self.prefixes, &self.suffixes, &self.vars].map(|list| list.join(","));
-        let texts = [part(0), part(1), part(2), prefixes, suffixes, needs_hash, vars];
+        let texts =
+            [part(0), part(1), part(2), prefixes, suffixes, needs_hash, vars, self.ties.text(item)];
         for (key, text) in KEYS.into_iter().zip(texts) {
             let key = [PREFIX, key].concat();
             match &*text {

@@ -31,10 +31,9 @@ struct Transformer {
 pub fn set(operation: &Operation<'_>, layer: &mut Layer, tables: &mut Configuration) -> Result<()> {
     let Transformer { image_tag, field_specs } = match operation.is_builtin_config() {
         true => operation.decode()?,
-        false => Transformer {
-            image_tag: operation.decode()?,
-            field_specs: tables.table(Table::Images).clone(),
-        },
+        false => {
+            Transformer { image_tag: operation.decode()?, field_specs: tables.table(Table::Images) }
+        }
     };
     let Entry { name, new_name, new_tag, digest, tag_suffix } = image_tag;
     let suffix =

@@ -16,6 +16,7 @@ mod operation;
 mod patches;
 mod references;
 mod replicas;
+mod ties;
 mod value_add;
 mod vars;
 
@@ -45,7 +46,8 @@ impl Mutator for Operations {
         let mut layer = Layer::new(items, self.0.field("hasOwnSchemas").require()?);
         let (mut configuration, mut replacer) = (Configuration::default(), None);
         for (index, field) in self.0.field("operations").items().enumerate() {
-            let operation = Operation::read(&field)?;
+            let operation = Operation::read(index, &field)?;
+            configuration.displacing = field.field("displacing").get()?.unwrap_or_default();
             let has_grown = layer.widen(operation.before, operation.after);
             replacer.take_if(|_| has_grown || operation.kind != "replacements");
             let checks = has_grown && operation.kind != "generated";
@@ -92,10 +94,6 @@ fn apply(
     }
     match operation.kind {
         "configurations" => configuration.add(operation),
-        "handOn" => {
-            configuration.hand_on();
-            Ok(())
-        }
         "crds" => configuration.add_definitions(operation),
         "generated" => generate::absorb(operation, layer),
         "namespace" | "NamespaceTransformer" => names::namespace(operation, layer, configuration),
@@ -118,7 +116,11 @@ fn apply(
                 layer.write_histories()?;
             }
             let replacer = replacer.get_or_insert_with(|| Replacer::new(&layer.items));
-            replacer.apply(&Replacement::as_in_kustomize(&operation.spec)?, &mut layer.items)
+            let replacement = Replacement::as_in_kustomize(&operation.spec)?;
+            for at in replacer.apply(&replacement, &mut layer.items)? {
+                layer.facts[at].history.ties.spread(&mut layer.items[at]);
+            }
+            Ok(())
         }
         "finish" => {
             names::hash(layer)?;

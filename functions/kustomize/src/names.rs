@@ -44,7 +44,7 @@ pub fn namespace(
         mover = operation.decode()?;
     } else {
         mover.metadata.namespace = operation.decode()?;
-        mover.field_specs = tables.table(Table::Namespace).clone();
+        mover.field_specs = tables.table(Table::Namespace);
     }
     for at in (0..layer.items.len()).filter(|_| !mover.metadata.namespace.is_empty()) {
         layer.remember(at);
@@ -105,10 +105,10 @@ pub fn affix(
 ) -> Result<()> {
     match operation.kind {
         "namePrefix" => {
-            add_affix(layer, [operation.decode()?, ""], tables.table(Table::NamePrefix))
+            add_affix(layer, [operation.decode()?, ""], &tables.table(Table::NamePrefix))
         }
         "nameSuffix" => {
-            add_affix(layer, ["", operation.decode()?], tables.table(Table::NameSuffix))
+            add_affix(layer, ["", operation.decode()?], &tables.table(Table::NameSuffix))
         }
         kind => {
             let Affixes { prefix, suffix, field_specs } = operation.decode()?;

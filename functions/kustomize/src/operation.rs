@@ -7,6 +7,7 @@ use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::{Finding, Subject};
 
 pub struct Operation<'a> {
+    pub index: usize,
     /// A kustomization's field, a builtin config's kind, or a word of the host's own.
     pub kind: &'a str,
     /// The field's value or one of its entries, or the builtin config.
@@ -21,8 +22,9 @@ pub struct Operation<'a> {
 }
 
 impl<'a> Operation<'a> {
-    pub fn read(entry: &Field<'a>) -> Result<Self> {
+    pub fn read(index: usize, entry: &Field<'a>) -> Result<Self> {
         Ok(Self {
+            index,
             kind: entry.field("kind").require()?,
             spec: entry.field("spec"),
             context: entry.field("context"),

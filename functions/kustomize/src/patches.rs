@@ -6,6 +6,7 @@ use patch::{Dialect, Fault, Options, Target};
 
 use crate::layer::Layer;
 use crate::operation::{Line, Operation};
+use crate::ties::Ties;
 
 const KEYS: [&str; 5] = ["path", "patch", "target", "options", "jsonOp"];
 
@@ -116,6 +117,12 @@ impl Text {
             let applied = patch::apply(item, patch, options, schemas, Dialect::Kustomize);
             applied.map_err(|fault| self.fault(fault).context(format_args!("cannot patch {label}")))
         })?;
+        let ties = &mut layer.facts[at].history.ties;
+        if patch.is_sequence() {
+            *ties = Ties::default()
+        } else {
+            ties.spread_patch(patch, item)
+        }
         layer.renamed(at);
         Ok(())
     }

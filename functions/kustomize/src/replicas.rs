@@ -23,14 +23,14 @@ struct Transformer {
 }
 
 pub fn set(operation: &Operation<'_>, layer: &mut Layer, tables: &mut Configuration) -> Result<()> {
-    let Transformer { replica: Replica { name, count }, field_specs } =
-        match operation.is_builtin_config() {
-            true => operation.decode()?,
-            false => Transformer {
-                replica: operation.decode()?,
-                field_specs: tables.table(Table::Replicas).clone(),
-            },
-        };
+    let Transformer { replica: Replica { name, count }, field_specs } = match operation
+        .is_builtin_config()
+    {
+        true => operation.decode()?,
+        false => {
+            Transformer { replica: operation.decode()?, field_specs: tables.table(Table::Replicas) }
+        }
+    };
     let mut found = layer.candidates(Some(&name));
     found.retain(|at| {
         let item = &layer.items[*at];

@@ -58,9 +58,11 @@ pub fn expand(
     tables: &mut Configuration,
 ) -> Result<()> {
     let values = values(&operation.decode::<Vec<Var>>()?, layer)?;
-    for item in layer.items.iter_mut().filter(|_| !values.is_empty()) {
+    let specs = if values.is_empty() { Vec::new() } else { tables.table(Table::VarReference) };
+    let pairs = layer.items.iter_mut().zip(&mut layer.facts);
+    for (item, facts) in pairs {
         let mut fields: Vec<NodeId> = Vec::new();
-        configuration::visit(tables.table(Table::VarReference), item, false, &mut |field| {
+        configuration::visit(&specs, item, false, &mut |field| {
             let Some(node) = field.node() else { return Ok(()) };
             let inner = node.items().chain(node.entries().map(|entry| entry.1));
             fields.extend(inner.chain([node]).map(Node::id));
@@ -70,6 +72,7 @@ pub fn expand(
             let text = item.document().node(id).as_str().filter(|text| text.contains('$'));
             if let Some(new) = text.map(|text| expanded(text, &values)) {
                 item.document_mut().node_mut(id).set(new);
+                facts.history.ties.spread(item);
             }
         }
     }

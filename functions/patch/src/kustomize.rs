@@ -41,6 +41,17 @@ pub fn heeded<'a>(
     let lasts: HashMap<_, _> =
         changes.iter().filter(is_new_env).map(|own| (keys.first(*own), *own)).collect();
     for change in changes {
+        if keys.first(change).is_none() {
+            let key = keys
+                .first_name()
+                .map_or("is no plain value".into(), |key| format!("has no `{key}`"));
+            return Err(Fault::at(
+                change,
+                format_args!(
+                    "this item {key}, so kustomize would drop the list's others in silence; correct it"
+                ),
+            ));
+        }
         let change = lasts.get(&keys.first(change)).copied().unwrap_or(change);
         let (action, written) = (Action::of(change)?, keys.written(change));
         let similar = by_first_key.get(&keys.first(change)).map_or(&[][..], Vec::as_slice);
@@ -94,7 +105,11 @@ pub fn order(named: &[usize], old_count: usize, has_second_key: bool) -> Vec<usi
 pub fn check_unkeyed(patch: Node<'_>) -> Outcome {
     let deletes = |order: &Node<'_>| order.text() == Some("delete");
     match patch.items().filter_map(|item| item.get(PATCH)).find(deletes) {
-        Some(order) => Err(crate::unkeyed::refusal(order)),
+        Some(order) => Err(Fault::at(
+            order,
+            "no schema gives this list a merge key, so kustomize would replace all of it in silence; \
+             write the whole list, use a JSON patch, or name a schema under `openapi`",
+        )),
         None => Ok(()),
     }
 }

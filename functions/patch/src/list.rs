@@ -45,6 +45,10 @@ impl Keys {
         self.0.first().map_or(item.text(), |(key, _)| item.text_at([key]))
     }
 
+    pub fn first_name(&self) -> Option<&str> {
+        Some(&self.0.first()?.0)
+    }
+
     pub fn has_second(&self, item: Node<'_>) -> bool {
         self.0.iter().skip(1).any(|(key, _)| item.text_at([key]).is_some())
     }

@@ -24,7 +24,7 @@ pub fn replacement(patch: Node<'_>) -> Outcome<Document> {
 
 /// An order about single items shows that the patch is not the whole list, so replacing would lose
 /// the rest.
-pub fn refusal(directive: Node<'_>) -> Fault {
+fn refusal(directive: Node<'_>) -> Fault {
     let cause = "this needs a list with a merge key, and the schema gives none";
     let way_out = "write the whole list as it should be, use a JSON patch, or add a CRD or \
                    OpenAPI file with `x-kubernetes-list-map-keys`";

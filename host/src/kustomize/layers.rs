@@ -106,8 +106,7 @@ impl<'a> Builder<'a> {
     fn layer(&self, layer: &Layer, stack: &mut Stack, trail: &Trail, log: &mut Log) -> Result<()> {
         self.gather(&layer.resources, stack, trail, log)?;
         layer.configuring.iter().for_each(|table| stack.configure(table, trail));
-        let is_base = |entry: &Entry| matches!(entry.target, Target::Layer(_));
-        if !layer.kustomization.is_component && !layer.resources.iter().any(is_base) {
+        if !stack.has_base() {
             stack.hand_on_tables();
         }
         self.apply_fields(&layer.generating, layer, stack, trail, log)?;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use krmwasm_model::annotation::ORIGIN;
 use krmwasm_yaml::{Document, Value, json};
 use serde::Deserialize;
 
@@ -10,8 +11,6 @@ use super::operation::{Operation, Setting};
 use crate::error::{Location, Result};
 use crate::package::Item;
 
-pub const ORIGIN: &str = "config.kubernetes.io/origin";
-pub const TRANSFORMATIONS: &str = "alpha.config.kubernetes.io/transformations";
 pub const MANAGED_BY: [&str; 2] = ["app.kubernetes.io/managed-by", "kustomize-v5.8.1"];
 
 #[derive(Deserialize, PartialEq)]
@@ -24,6 +23,8 @@ enum Wish {
 
 #[derive(Default)]
 pub struct BuildMetadata {
+    /// With any wish, all notes are kept until the build ends.
+    keeps_notes: bool,
     pub labels_manager: bool,
     pub notes_origins: bool,
     pub notes_transformers: bool,
@@ -34,6 +35,7 @@ impl BuildMetadata {
     pub fn of(top: &Kustomization) -> Result<Self> {
         let wishes: Vec<Wish> = top.decode("buildMetadata")?;
         Ok(Self {
+            keeps_notes: !wishes.is_empty(),
             labels_manager: wishes.contains(&Wish::ManagedByLabel),
             notes_origins: wishes.contains(&Wish::OriginAnnotations),
             notes_transformers: wishes.contains(&Wish::TransformerAnnotations),
@@ -41,7 +43,7 @@ impl BuildMetadata {
     }
 
     pub fn note_origin(&self, item: &mut Item) -> Result<()> {
-        if let Some(source) = item.source.as_ref().filter(|_| self.notes_origins) {
+        if let Some(source) = item.source.as_ref().filter(|_| self.keeps_notes) {
             let text = yaml(&json!({"path": source.file}));
             item.document.root_mut().set_at(["metadata", "annotations", ORIGIN], text)?;
         }
@@ -54,21 +56,28 @@ impl BuildMetadata {
         operations: &[Arc<Operation>],
         file: &Location,
     ) -> Vec<Arc<Operation>> {
+        if !self.keeps_notes {
+            return operations.into();
+        }
         let mut all = Vec::new();
         for (index, operation) in operations.iter().enumerate() {
             let by = json!({"apiVersion": "builtin", "kind": builtin_kind(&operation.kind)});
             let origin = json!({"configuredIn": file.file, "configuredBy": by});
-            if operation.kind.ends_with("Generator") && self.notes_origins {
+            if operation.kind.ends_with("Generator") {
                 all.push(with_origin(Operation::clone(operation), &origin).into());
                 continue;
             }
             all.push(operation.clone());
-            // All entries of these two fields make one transformer.
-            let goes_on = matches!(&*operation.kind, "patchesStrategicMerge" | "replacements")
-                && operations.get(index + 1).is_some_and(|next| next.kind == operation.kind);
-            if !goes_on && !operation.kind.ends_with("Generator") {
-                all.extend(self.note(&origin, operation.spec.place()).map(Arc::new));
-            }
+            let next = operations.get(index + 1).map_or("", |next| &next.kind);
+            let count = match &*operation.kind {
+                // All entries of these two fields make one transformer.
+                kind @ ("patchesStrategicMerge" | "replacements") if next == kind => 0,
+                // After `labels` comes one for `commonLabels`, even if there are none.
+                "labels" if !matches!(next, "labels" | "commonLabels") => 2,
+                _ => 1,
+            };
+            let note = self.note(&origin, operation.spec.place()).map(Arc::new);
+            all.extend(std::iter::repeat_n(note, count).flatten());
         }
         all
     }
@@ -88,7 +97,7 @@ impl BuildMetadata {
             .collect();
         let origin = json!({"configuredIn": config.place().file, "configuredBy": by});
         match generates {
-            true if self.notes_origins => {
+            true if self.keeps_notes => {
                 operations.into_iter().map(|own| with_origin(own, &origin)).collect()
             }
             true => operations,
@@ -97,8 +106,9 @@ impl BuildMetadata {
     }
 
     fn note(&self, origin: &Value, place: Location) -> Option<Operation> {
-        let spec = || Document::from_value(&json!({TRANSFORMATIONS: yaml(&json!([origin]))}));
-        self.notes_transformers.then(|| Operation::new("note", Setting::whole(spec(), place)))
+        let spec = || json!({"origin": yaml(origin), "transformation": yaml(&json!([origin]))});
+        let note = || Operation::new("note", Setting::whole(Document::from_value(&spec()), place));
+        self.keeps_notes.then(note)
     }
 }
 

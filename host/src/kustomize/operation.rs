@@ -137,11 +137,8 @@ impl Operation {
         }
     }
 
-    /// `outside` is how many of the first and last items it must leave alone.
-    pub fn write(&self, outside: [usize; 2], mut entry: NodeMut<'_>) -> Result<()> {
+    pub fn write(&self, mut entry: NodeMut<'_>) -> Result<()> {
         entry.set_at(["kind"], &*self.kind)?;
-        entry.set_at(["before"], outside[0])?;
-        entry.set_at(["after"], outside[1])?;
         entry.make(["spec"])?.copy_from(self.spec.node());
         for (key, setting) in &self.context {
             entry.make(["context", key])?.copy_from(setting.node());

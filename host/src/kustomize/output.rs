@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use super::kustomization::Kustomization;
-use super::metadata::{BuildMetadata, MANAGED_BY, ORIGIN, TRANSFORMATIONS};
+use super::metadata::{BuildMetadata, MANAGED_BY};
 use super::resources::NO_API_VERSION;
 use crate::error::{Error, Location, Result};
 use crate::package::Item;
@@ -88,8 +88,8 @@ fn clean(Item { document, .. }: &mut Item, metadata: &BuildMetadata) -> Result<(
     let is_unwanted = |key: &str| {
         annotation::is_internal(key)
             || key == "kustomize.config.k8s.io/id"
-            || key == ORIGIN && !metadata.notes_origins
-            || key == TRANSFORMATIONS && !metadata.notes_transformers
+            || key == annotation::ORIGIN && !metadata.notes_origins
+            || key == annotation::TRANSFORMATIONS && !metadata.notes_transformers
     };
     tracking::remove_where(document, None, is_unwanted);
     let entries =

@@ -145,6 +145,10 @@ impl Plugin<'_> {
         let generates = self.purpose == Purpose::Generator;
         if !generates {
             stack.flush(builder, log)?;
+            // In kustomize too, labels that were tied together are apart once they have been text.
+            for item in stack.items.iter_mut().filter(|_| self.purpose == Purpose::Transformer) {
+                tracking::remove_where(&mut item.document, None, |key| key == annotation::TIES);
+            }
         }
         let items = if generates { &mut made } else { &mut stack.items };
         let report = builder.run(&step, &package, items, log);

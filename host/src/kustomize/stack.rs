@@ -3,14 +3,14 @@
 //! Operations wait until something needs their result, so that a base and its overlays take one
 //! trip through the sandbox between them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use krmwasm_model::Severity;
 use krmwasm_yaml::{Document, json};
 
 use super::layers::{Builder, Log};
-use super::operation::{CONFIG_KIND, Operation, Setting};
+use super::operation::{CONFIG_KIND, Operation};
 use super::trail::{self, Trail};
 use super::twins;
 use crate::error::Result;
@@ -25,6 +25,8 @@ pub struct Stack {
     pending: Vec<Pending>,
     /// The `configurations` and `crds` of the layers so far.
     tables: Vec<(Arc<Operation>, Trail)>,
+    /// Those of its first base. Their fields displace wider ones, as the built-in describes.
+    handed_on: Option<Arc<[Arc<Operation>]>>,
     pub vars: Vec<(Arc<Operation>, Trail)>,
     pub needs_finishing: bool,
 }
@@ -36,6 +38,7 @@ struct Pending {
     outside: [usize; 2],
     /// How many of the stack's first tables hold for it.
     tables: usize,
+    handed_on: Arc<[Arc<Operation>]>,
 }
 
 impl Stack {
@@ -62,6 +65,7 @@ impl Stack {
             std::mem::swap(&mut self.tables, &mut other.tables);
         }
         other.tables.into_iter().for_each(|(table, trail)| self.configure(&table, &trail));
+        self.handed_on = self.handed_on.take().or(other.handed_on);
         self.items.append(&mut other.items);
         self.pending.append(&mut other.pending);
         self.vars.append(&mut other.vars);
@@ -74,40 +78,47 @@ impl Stack {
         }
     }
 
-    /// Marks the place among the tables at which kustomize would hand them on to another layer.
+    /// kustomize would now hand its tables on to another layer.
     pub fn hand_on_tables(&mut self) {
-        if let Some((last, trail)) = self.tables.last().filter(|last| last.0.kind != "handOn") {
-            let nothing = Setting::whole(Document::default(), last.spec.place());
-            self.tables.push((Operation::new("handOn", nothing).into(), trail.clone()));
-        }
+        self.handed_on = Some(self.tables.iter().map(|own| own.0.clone()).collect());
+    }
+
+    pub fn has_base(&self) -> bool {
+        self.handed_on.is_some()
     }
 
     pub fn queue(&mut self, operation: Arc<Operation>, trail: &Trail) {
         self.needs_finishing |= operation.needs_finishing();
         let (trail, tables) = (trail.clone(), self.tables.len());
-        self.pending.push(Pending { operation, trail, outside: [0, 0], tables });
+        let handed_on = self.handed_on.clone().unwrap_or_default();
+        self.pending.push(Pending { operation, trail, outside: [0, 0], tables, handed_on });
+    }
+
+    /// Each pending operation, after the tables that it is the first to need.
+    fn program(&self, pending: &[Pending]) -> Vec<Line> {
+        let [before, after] = pending.last().map_or([0, 0], |last| last.outside);
+        let (mut program, mut indexes) = (Vec::<Line>::new(), HashMap::new());
+        for own in pending {
+            let outside = [own.outside[0] - before, own.outside[1] - after];
+            for (table, trail) in self.tables.iter().take(own.tables).skip(indexes.len()).cloned() {
+                let outside = program.last().map_or(outside, |last| last.outside);
+                indexes.insert(Arc::as_ptr(&table), program.len());
+                program.push(Line { operation: table, trail, outside, displacing: Vec::new() });
+            }
+            let displacing =
+                own.handed_on.iter().filter_map(|table| indexes.get(&Arc::as_ptr(table)).copied());
+            let (operation, trail) = (own.operation.clone(), own.trail.clone());
+            program.push(Line { operation, trail, outside, displacing: displacing.collect() });
+        }
+        program
     }
 
     /// Runs the pending operations as one step.
     pub fn flush(&mut self, builder: &Builder<'_>, log: &mut Log) -> Result<()> {
         let pending = std::mem::take(&mut self.pending);
         let Some(last) = pending.last() else { return Ok(()) };
-        let ([before, after], mut tables) = (last.outside, 0);
-        let mut program: Vec<(_, _, [usize; 2])> = Vec::new();
-        for own in &pending {
-            let outside = [own.outside[0] - before, own.outside[1] - after];
-            let new = &self.tables[std::mem::replace(&mut tables, own.tables)..own.tables];
-            let so_far = program.last().map_or(outside, |last| last.2);
-            program.extend(new.iter().map(|(table, trail)| (table, trail, so_far)));
-            program.push((&own.operation, &own.trail, outside));
-        }
-        let has_own_schemas = builder.plan.layers.last().is_some_and(|top| top.openapi.is_some());
-        let mut config =
-            Document::from_value(&json!({"kind": CONFIG_KIND, "hasOwnSchemas": has_own_schemas}));
-        for (operation, _, outside) in &program {
-            operation
-                .write(*outside, config.root_mut().make(["operations"])?.insert(usize::MAX)?)?;
-        }
+        let ([before, after], program) = (last.outside, self.program(&pending));
+        let config = config(&program, builder)?;
         let mut seen = HashSet::new();
         let labels =
             pending.iter().map(|own| own.operation.label()).filter(|own| seen.insert(*own));
@@ -127,7 +138,8 @@ impl Stack {
         report.step.config = ConfigSource::None;
         for finding in std::mem::take(&mut report.findings).into_iter().map(|own| own.finding) {
             let index = finding.tags.get("operation").and_then(|index| index.parse::<usize>().ok());
-            let (operation, trail, _) = program[index.unwrap_or(usize::MAX).min(program.len() - 1)];
+            let Line { operation, trail, .. } =
+                &program[index.unwrap_or(usize::MAX).min(program.len() - 1)];
             if let Some(error) = twins::from_finding(&finding, &items, builder.tree, log) {
                 return Err(error.or_at(Some(&operation.spec.place())));
             }
@@ -146,4 +158,26 @@ impl Stack {
         log.steps.push(report);
         Ok(())
     }
+}
+
+/// An entry of the built-in's config.
+struct Line {
+    operation: Arc<Operation>,
+    trail: Trail,
+    outside: [usize; 2],
+    displacing: Vec<usize>,
+}
+
+fn config(program: &[Line], builder: &Builder<'_>) -> Result<Document> {
+    let has_own_schemas = builder.plan.layers.last().is_some_and(|top| top.openapi.is_some());
+    let mut config =
+        Document::from_value(&json!({"kind": CONFIG_KIND, "hasOwnSchemas": has_own_schemas}));
+    let mut root = config.root_mut();
+    let mut operations = root.make(["operations"])?;
+    for Line { operation, outside: [before, after], displacing, .. } in program {
+        let mut entry = operations.insert(usize::MAX)?;
+        entry.set(json!({"before": before, "after": after, "displacing": displacing}));
+        operation.write(entry)?;
+    }
+    Ok(config)
 }
