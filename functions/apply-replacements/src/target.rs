@@ -116,7 +116,8 @@ impl Target {
                 document.node_mut(field).copy_from(value)
             }
             Generation::Kustomize => match Scalar::of_plain(&text) {
-                _ if present.as_str().is_some() || text.is_empty() => {
+                // A new field with no text is a null, except where that needs quotes.
+                _ if present.as_str().is_some() || text.is_empty() && present.is_in_brackets() => {
                     document.node_mut(field).set_str(&text)
                 }
                 // To YAML 1.2, `yes` and `off` are words.

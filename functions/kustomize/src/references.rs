@@ -82,8 +82,8 @@ fn point(layer: &mut Layer, at: usize, id: NodeId, referent: usize) -> Result<()
 #[derive(Default)]
 struct Directory {
     by_earlier_name: HashMap<String, Vec<usize>>,
-    /// For each namespace that resources started in, where they are now, and whether as accounts.
-    moves: HashMap<String, HashSet<(String, bool)>>,
+    /// For each namespace that resources started in, where they are now.
+    moves: HashMap<String, HashSet<String>>,
 }
 
 impl Directory {
@@ -96,7 +96,7 @@ impl Directory {
             }
             let (first, now) = (layer.first_id(at), layer.id(at));
             let moves = directory.moves.entry(first.namespace.into()).or_default();
-            moves.insert((now.namespace.into(), now.kind == "ServiceAccount"));
+            moves.insert(now.namespace.into());
         }
         directory
     }
@@ -133,7 +133,7 @@ impl Search<'_> {
         // A stated namespace is one that resources started in, if there are any such.
         let stated = field.get("namespace").and_then(Node::text).map(|namespace| {
             let mut moves = self.directory.moves.get(namespace).into_iter().flatten();
-            (namespace, moves.any(|(now, is_account)| self.reaches(now, *is_account)))
+            (namespace, moves.any(|now| self.reaches(now, true)))
         });
         let fits = |other: &usize| {
             let ([group, version, _], now) = (kind_of(&layer.items[*other]), layer.id(*other));

@@ -16,17 +16,17 @@ struct Pointer<'a> {
 pub fn apply(operation: Node<'_>, resource: &mut Resource, rules: &Rules<'_>) -> Outcome {
     let lacks = |key| Fault::at(operation, format_args!("this operation has no `{key}`"));
     let field = |key| operation.get(key).ok_or_else(|| lacks(key));
-    let (op, path) = (field("op")?, Pointer::of(field("path")?)?);
+    let (op, path) = (field("op")?, Pointer::of(field("path")?, rules)?);
     match op.text().unwrap_or_default() {
         "add" => path.put(resource, data(field("value")?, rules)?, true, rules),
         "replace" => path.put(resource, data(field("value")?, rules)?, false, rules),
         "remove" => path.remove(resource),
         "copy" => {
-            let from = Pointer::of(field("from")?)?;
+            let from = Pointer::of(field("from")?, rules)?;
             let value = from.read(resource)?.ok_or_else(|| from.missing())?;
             path.put(resource, value.root(), true, rules)
         }
-        "move" => Pointer::of(field("from")?)?.move_to(&path, resource, rules),
+        "move" => Pointer::of(field("from")?, rules)?.move_to(&path, resource, rules),
         "test" if path.read(resource)?.unwrap_or_default().root() == field("value")? => Ok(()),
         "test" => Err(Fault::at(operation, format_args!("the test of {} fails", path.text))),
         _ => Err(Fault::at(op, "`op` must be add, remove, replace, move, copy or test")),
@@ -45,8 +45,11 @@ fn data<'a>(value: Node<'a>, rules: &Rules<'_>) -> Outcome<Node<'a>> {
 }
 
 impl<'a> Pointer<'a> {
-    fn of(node: Node<'a>) -> Outcome<Self> {
-        match node.as_str().filter(|text| text.is_empty() || text.starts_with('/')) {
+    /// kustomize passes over whatever stands before the first `/`.
+    fn of(node: Node<'a>, rules: &Rules<'_>) -> Outcome<Self> {
+        let starts_well =
+            |text: &str| text.starts_with('/') || rules.is_kustomize() && text.contains('/');
+        match node.as_str().filter(|text| text.is_empty() || starts_well(text)) {
             Some(text) => Ok(Self { node, text }),
             None => Err(Fault::at(node, "a path starts with `/`, as in /spec/replicas")),
         }

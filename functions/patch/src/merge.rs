@@ -20,7 +20,13 @@ pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcom
         return Ok(());
     } else if !starts_afresh && Action::of(patch)? == Action::Replace {
         let mut replacement = Document::default();
-        value(replacement.root_mut(), patch, rules)?;
+        match rules.keys().filter(|_| patch.is_sequence()) {
+            Some(keys) => {
+                replacement.root_mut().set(json!([]));
+                list::merge(replacement.root_mut(), patch, &keys, &rules.below(0))?
+            }
+            None => value(replacement.root_mut(), patch, rules)?,
+        }
         own.copy_from(replacement.root());
         return Ok(());
     }

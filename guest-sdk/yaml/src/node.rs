@@ -67,6 +67,12 @@ impl<'a> Node<'a> {
         self.text().is_some_and(|text| raw.style != Style::Plain || needs_quotes(text))
     }
 
+    /// Whether it stands within `{}` or `[]`.
+    pub fn is_in_brackets(self) -> bool {
+        std::iter::successors(Some(self), |node| node.parent())
+            .any(|own| self.document.in_flow(own.id))
+    }
+
     /// Its tag, such as `!!binary`.
     pub fn tag(self) -> Option<&'a str> {
         self.document.tag(self.target())

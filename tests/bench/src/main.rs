@@ -1,8 +1,9 @@
 //! Times krmwasm on generated packages, checks every output, and prints Markdown tables.
 //!
-//! `krmwasm-bench [peers] [scale] [exec] [functions] [interfaces] [shapes]`; with no argument, all of them.
+//! `krmwasm-bench [peers] [builds] [scale] [exec] [functions] [interfaces] [shapes]`; with no argument, all of them.
 //! It builds the release binary first, unless `KRMWASM` names one.
 
+mod builds;
 mod check;
 mod exec;
 mod measure;
@@ -49,8 +50,9 @@ fn main() -> Result<()> {
     };
     let bench = Bench { binary: binary.canonicalize()?, scratch: tempfile::tempdir()? };
     type Table = fn(&Bench) -> Result<()>;
-    let tables: [(&str, Table); 6] = [
+    let tables: [(&str, Table); 7] = [
         ("peers", peers::table),
+        ("builds", builds::table),
         ("scale", wide::scale),
         ("exec", exec::table),
         ("functions", wide::functions),
