@@ -23,6 +23,19 @@ pub fn is_new_without_keys(patch: Node<'_>, keys: &Keys) -> Outcome<bool> {
     }
 }
 
+/// Whether `patch` deletes every item of `list`, though by other fields than the merge key. kustomize
+/// empties a list for any such patch.
+pub fn deletes_all(list: Node<'_>, patch: Node<'_>, keys: &Keys) -> bool {
+    let is_order =
+        |item: Node<'_>| item.text_at([PATCH]) == Some("delete") && keys.first(item).is_none();
+    let names = |order: Node<'_>, item: Node<'_>| {
+        order.entries().all(|(key, value)| key == PATCH || item.get(key) == Some(value))
+    };
+    patch.items().len() > 0
+        && patch.items().all(is_order)
+        && list.items().all(|item| patch.items().any(|order| names(order, item)))
+}
+
 /// The `changes` to a list that kustomize acts on. It passes over some in silence, which is a fault
 /// unless they would change nothing.
 pub fn heeded<'a>(

@@ -57,6 +57,11 @@ pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcom
         {
             own.copy_from(patch);
         }
+        (Kind::Sequence, Some(keys))
+            if rules.is_kustomize() && kustomize::deletes_all(present, patch, &keys) =>
+        {
+            own.retain(|_| false);
+        }
         (Kind::Sequence, Some(keys)) => {
             if starts_afresh {
                 own.set(json!([]));

@@ -15,6 +15,7 @@ mod stack;
 mod trail;
 mod tree;
 mod twins;
+mod withheld;
 
 pub use layers::Builder;
 pub use operation::Operation;

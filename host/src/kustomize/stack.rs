@@ -13,6 +13,7 @@ use super::layers::{Builder, Log};
 use super::operation::{CONFIG_KIND, Operation};
 use super::trail::{self, Trail};
 use super::twins;
+use super::withheld::{self, Withheld};
 use crate::error::Result;
 use crate::package::Item;
 use crate::pipeline::{ConfigSource, Declarer, Package, Status, Step};
@@ -133,7 +134,19 @@ impl Stack {
         let package = Package { declarer: Declarer::Fields, openapi, ..Package::default() };
 
         let mut items: Vec<Item> = self.items.drain(before..self.items.len() - after).collect();
-        let mut report = builder.run(&step, &package, &mut items, log);
+        // A trace shows whole resources, and a schema file may say how to merge any list.
+        let may_withhold = !builder.context.is_traced
+            && package.openapi.is_none()
+            && !program.iter().any(|line| withheld::may_be_named_by(&line.operation));
+        let mut report = None;
+        if may_withhold && let Some((whole, mut sent)) = Withheld::take_from(&mut items)? {
+            let first = builder.run(&step, &package, &mut sent, log);
+            if first.status == Status::Passed && whole.was_left_alone(&sent) {
+                (report, items) = (Some(first), sent);
+            }
+            whole.give_back(&mut items)?;
+        }
+        let mut report = report.unwrap_or_else(|| builder.run(&step, &package, &mut items, log));
         // The config holds whole files, which no report has a use for.
         report.step.config = ConfigSource::None;
         for finding in std::mem::take(&mut report.findings).into_iter().map(|own| own.finding) {
