@@ -90,3 +90,18 @@ impl Subject for Line<'_> {
         finding.tags.insert("line".into(), self.number.to_string());
     }
 }
+
+/// A line with a name that matches nothing. The host suggests the nearest of `names`.
+pub struct Misspelt<'a> {
+    pub line: Line<'a>,
+    pub name: &'a str,
+    pub names: Vec<String>,
+}
+
+impl Subject for Misspelt<'_> {
+    fn locate(&self, finding: &mut Finding) {
+        self.line.locate(finding);
+        finding.tags.insert("name".into(), self.name.into());
+        finding.tags.insert("names".into(), self.names.join(" "));
+    }
+}

@@ -5,7 +5,7 @@ use krmwasm_sdk::yaml::{Document, Stream};
 use patch::{Dialect, Fault, Options, Target};
 
 use crate::layer::Layer;
-use crate::operation::{Line, Operation};
+use crate::operation::{Line, Misspelt, Operation};
 use crate::ties::Ties;
 
 const KEYS: [&str; 5] = ["path", "patch", "target", "options", "jsonOp"];
@@ -88,11 +88,13 @@ impl Text {
         let label = format!("{api_version} {kind} {name}");
         match layer.find(id, Some(namespace))[..] {
             [only] => Ok(only),
-            [] => fail(&format!(
-                "this patch has no target: there is no {}{}",
-                label.trim(),
-                nearest(id, namespace, layer)
-            )),
+            [] => {
+                let (way_out, names) = nearest(id, namespace, layer);
+                let line = Line { text: &self.name, number: Fault::at(patch, "").line };
+                let message =
+                    format!("this patch has no target: there is no {}{way_out}", label.trim());
+                Err(Error::at(Misspelt { line, name, names }, message))
+            }
             _ => fail(&format!("several resources are or were {label}; give the entry a `target`")),
         }
     }
@@ -128,27 +130,30 @@ impl Text {
     }
 }
 
-/// What the author of a patch with no target most likely meant.
-fn nearest([api_version, kind, name]: [&str; 3], namespace: &str, layer: &mut Layer) -> String {
-    let place = if namespace.is_empty() {
-        "without a namespace".into()
-    } else {
-        format!("in the namespace {namespace}")
-    };
-    let items: Vec<_> = layer.candidates(None).into_iter().map(|at| &layer.items[at]).collect();
-    let of_kind = || items.iter().filter(|item| item.kind() == kind);
-    match of_kind().find(|item| item.name() == name) {
+/// The way out for a patch with no target, and the names that it may have meant.
+fn nearest(
+    [api_version, kind, name]: [&str; 3],
+    namespace: &str,
+    layer: &mut Layer,
+) -> (String, Vec<String>) {
+    let mut of_kind = layer.candidates(None);
+    of_kind.retain(|at| layer.items[*at].kind() == kind);
+    let namesake = of_kind.iter().find(|at| layer.ids(**at).any(|id| id.name == name));
+    let way_out = match namesake.map(|at| &layer.items[*at]) {
         Some(item) if item.api_version() != api_version => {
             format!("; write `apiVersion: {}`", item.api_version())
         }
         Some(item) => {
-            format!(" {place}; write `namespace: {}`", item.namespace().unwrap_or("default"))
+            let wanted = if namespace.is_empty() { "default" } else { namespace };
+            format!(
+                " in the namespace {wanted}; write `namespace: {}`",
+                item.namespace().unwrap_or("default")
+            )
         }
-        None => match Vec::from_iter(of_kind().map(|item| item.name()).take(8)).join(", ") {
-            names if names.is_empty() => "; add it to `resources`, or remove the patch".into(),
-            names => format!("; correct the name, as to one of {names}"),
-        },
-    }
+        None => "; correct the patch, or add the resource".into(),
+    };
+    let names = of_kind.iter().filter(|_| namesake.is_none()).flat_map(|at| layer.ids(*at));
+    (way_out, names.map(|id| id.name.into()).collect())
 }
 
 /// A target also takes a resource by the name and namespace that it started with.

@@ -11,6 +11,7 @@ pub const EXAMPLES: &str = "\
 Examples:
   krmwasm run app                     Render the package in place
   krmwasm run -r --check --diff       Check every package, in CI
+  krmwasm build overlays/prod         Print a kustomization's resources
   krmwasm explain app Deployment/web  Show which step set each field
 
 Exit codes:

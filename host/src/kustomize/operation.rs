@@ -11,6 +11,7 @@ use super::Tree;
 use crate::error::{Error, Location, Result};
 use crate::package::Text;
 use crate::package::field::Fields;
+use crate::suggest::{for_unknown_field, near_miss};
 
 /// The kind of the built-in's config.
 pub const CONFIG_KIND: &str = "Operations";
@@ -152,7 +153,10 @@ impl Operation {
     /// A finding of the built-in at its line, and the entries that lead from there to the layer.
     pub fn explain(&self, finding: &Finding) -> (Error, Vec<Location>) {
         let mut message = finding.message.clone();
-        message += &crate::suggest::for_unknown_field(&message);
+        message += &for_unknown_field(&message);
+        if let (Some(name), Some(names)) = (finding.tags.get("name"), finding.tags.get("names")) {
+            message += &near_miss(name, names.split(' '));
+        }
         let field = finding.field.as_ref().map_or("", |field| &field.path);
         let (mut place, mut entries) = (self.spec.place(), Vec::from_iter(self.named_at.clone()));
         if let (Some(text), Some(line)) = (finding.tags.get("text"), finding.tags.get("line")) {

@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: schemas
+  annotations:
+    config.kubernetes.io/function: |
+      wasip1: {image: kubeconform}
