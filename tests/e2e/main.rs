@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod authors;
+mod building;
 mod features;
 mod interop;
 mod library;

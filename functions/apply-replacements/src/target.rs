@@ -94,9 +94,12 @@ impl Target {
         let text = match (value.text(), present.text()) {
             (Some(text), _) if self.options.delimiter.is_empty() => text.to_owned(),
             (None, _) if self.options.delimiter.is_empty() => {
-                // kustomize would leave such a field empty.
-                let is_scalar = is_kustomize && present.text().is_some() && !present.is_null();
-                if is_scalar || types.takes_only_scalars(document, present.path()) {
+                if is_kustomize && present.text().is_some() && !present.is_null() {
+                    bail!(
+                        "the source is {}, so kustomize would empty the field in silence; give the source a longer path",
+                        value.type_name()
+                    );
+                } else if types.takes_only_scalars(document, present.path()) {
                     bail!(
                         "the field cannot hold {}; give the source a longer path",
                         value.type_name()

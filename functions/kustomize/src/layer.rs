@@ -55,9 +55,8 @@ pub struct Layer {
 
 impl Layer {
     /// Holds nothing until it is [widened](Self::widen).
-    /// The schemas of the kustomization that is built take the place of those that are built in.
-    pub fn new(all: &mut Resources, has_own_schemas: bool) -> Self {
-        let schemas = if has_own_schemas { all.schemas() } else { all.schemas().or(&Known) };
+    pub fn new(all: &mut Resources, replaces_schemas: bool) -> Self {
+        let schemas = if replaces_schemas { all.schemas() } else { all.schemas().or(&Known) };
         let (items, facts, after, by_name) = Default::default();
         let before = std::mem::take(&mut **all);
         Self { items, facts, schemas, before, after, has_started: false, inner: 0..0, by_name }

@@ -43,7 +43,7 @@ impl Mutator for Operations {
     const KIND: &str = "Operations";
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
-        let mut layer = Layer::new(items, self.0.field("hasOwnSchemas").require()?);
+        let mut layer = Layer::new(items, self.0.field("replacesSchemas").require()?);
         let (mut configuration, mut replacer) = (Configuration::default(), None);
         for (index, field) in self.0.field("operations").items().enumerate() {
             let operation = Operation::read(index, &field)?;

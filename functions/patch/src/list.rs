@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use krmwasm_sdk::Schema;
 use krmwasm_sdk::prelude::*;
-use krmwasm_sdk::yaml::Document;
+use krmwasm_sdk::yaml::{Document, Segment};
 
 use crate::directive::{self, Action};
 use crate::fault::{Fault, Outcome};
@@ -17,7 +17,11 @@ pub struct Keys(Vec<(String, Option<String>)>);
 
 impl Keys {
     pub fn of(list: &Schema<'_>) -> Self {
-        let default = |key: &str| match list.field(0)?.field(key)?.keyword("default") {
+        let default = |key: &str| match list
+            .at([Segment::from(0), key.into()])
+            .as_ref()
+            .and_then(|own| own.keyword("default"))
+        {
             Some(Value::String(text)) => Some(text.clone()),
             Some(other) => Some(other.to_string()),
             // Kubernetes leaves defaults out of its v2 schemas.

@@ -2,6 +2,7 @@
 //! What a field does to resources is in `functions/kustomize`.
 
 mod fields;
+mod identity;
 mod kustomization;
 mod layers;
 mod metadata;

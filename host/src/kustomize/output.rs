@@ -8,6 +8,7 @@ use krmwasm_yaml::Node;
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use super::identity;
 use super::kustomization::Kustomization;
 use super::metadata::{BuildMetadata, MANAGED_BY};
 use super::resources::NO_API_VERSION;
@@ -61,16 +62,8 @@ pub fn arrange(
     Ok(items)
 }
 
-/// The group, version, kind, namespace and name.
-fn parts(root: Node<'_>) -> [&str; 5] {
-    let text = |path: &[&str]| root.text_at(path).unwrap_or_default();
-    let (group, version) =
-        text(&["apiVersion"]).split_once('/').unwrap_or(("", text(&["apiVersion"])));
-    [group, version, text(&["kind"]), text(&["metadata", "namespace"]), text(&["metadata", "name"])]
-}
-
 fn sort_key(root: Node<'_>, ranks: &Ranks) -> impl Ord + use<> {
-    let [group, version, kind, namespace, name] = parts(root);
+    let [group, version, kind, namespace, name] = identity::written(root);
     let position = |kinds: &[String]| kinds.iter().rposition(|own| own == kind);
     let rank = match (position(&ranks.order_last), position(&ranks.order_first)) {
         (Some(at), _) => (2, at),
@@ -138,10 +131,13 @@ pub fn print(items: &[Item]) -> Result<Vec<u8>> {
 
 /// The name of each item's file, for an output that is a folder.
 pub fn file_names(items: &[Item]) -> Vec<String> {
-    let namespaces: HashSet<_> =
-        items.iter().map(|item| parts(item.root())[3]).filter(|own| !own.is_empty()).collect();
+    let namespaces: HashSet<_> = items
+        .iter()
+        .map(|item| identity::effective(item.root())[3])
+        .filter(|own| !own.is_empty())
+        .collect();
     let name = |item: &Item| {
-        let [group, version, kind, namespace, name] = parts(item.root());
+        let [group, version, kind, namespace, name] = identity::effective(item.root());
         let namespace = if namespaces.len() > 1 { namespace } else { "" };
         let words =
             [namespace, group, version, kind, name].into_iter().filter(|own| !own.is_empty());

@@ -11,7 +11,7 @@ use super::fields::{Reader, is_path};
 use super::kustomization::Kustomization;
 use super::operation::{Operation, Setting};
 use super::trail::Trail;
-use super::{Tree, resources};
+use super::{Tree, identity, resources};
 use crate::error::{Category, Error, Location, Result, bail};
 use crate::package::KPTFILE;
 use crate::package::limits::{self, Budget};
@@ -76,6 +76,9 @@ pub struct Plan {
     pub files: Vec<File>,
     /// The schema file of the first layer that has `openapi`, which all patches use.
     pub openapi: Option<(String, Location)>,
+    /// Whether those take the place of the built-in schemas. kustomize keeps its own only if it
+    /// has needed them before it comes to that layer.
+    pub replaces_schemas: bool,
 }
 
 struct Planner<'a> {
@@ -85,7 +88,8 @@ struct Planner<'a> {
     layers: HashMap<String, Option<usize>>,
     file_indexes: HashMap<String, usize>,
     files: Vec<(String, Trail)>,
-    has_chosen_schemas: bool,
+    /// How many files and layers had been read when a layer had `openapi`.
+    before_schemas: Option<(usize, usize)>,
 }
 
 #[derive(Default, Deserialize)]
@@ -101,8 +105,7 @@ impl Plan {
     pub fn read(tree: &Tree) -> Result<Option<Self>> {
         let Some(top) = Kustomization::read(tree, &tree.start)? else { return Ok(None) };
         let (plan, layers, file_indexes, files) = Default::default();
-        let mut planner =
-            Planner { tree, plan, layers, file_indexes, files, has_chosen_schemas: false };
+        let mut planner = Planner { tree, plan, layers, file_indexes, files, before_schemas: None };
         planner.layer(top, &Trail::default())?;
         let (mut plan, budget) = (planner.plan, Budget::default());
         let parse = |(real, trail): &(String, Trail)| {
@@ -119,6 +122,12 @@ impl Plan {
         };
         let files: Vec<Result<_>> = planner.files.par_iter().map(parse).collect();
         plan.files = files.into_iter().collect::<Result<_>>()?;
+        if let Some((files, layers)) = planner.before_schemas.filter(|_| plan.openapi.is_some()) {
+            let mut resources = plan.files[..files].iter().flat_map(|file| &file.documents);
+            let mut operations = plan.layers[..layers].iter().flat_map(|layer| &layer.transforming);
+            plan.replaces_schemas = resources.all(|own| identity::is_built_in(own.root()))
+                && !operations.any(|own| own.kind.starts_with("patches"));
+        }
         (0..plan.layers.len()).try_for_each(|index| plan.weigh(index))?;
         Ok(Some(plan))
     }
@@ -179,7 +188,8 @@ impl Planner<'_> {
             operations.map(|all| all.into_iter().map(Arc::new).collect()).map_err(explain)
         };
         let openapi = schema_file(tree, &own).map_err(explain)?;
-        if own.get("openapi").is_some() && !std::mem::replace(&mut self.has_chosen_schemas, true) {
+        if own.get("openapi").is_some() && self.before_schemas.is_none() {
+            self.before_schemas = Some((self.files.len(), self.plan.layers.len()));
             self.plan.openapi.clone_from(&openapi);
         }
         let mut entries = |fields: &[&str], expected| {

@@ -182,9 +182,8 @@ struct Line {
 }
 
 fn config(program: &[Line], builder: &Builder<'_>) -> Result<Document> {
-    let has_own_schemas = builder.plan.layers.last().is_some_and(|top| top.openapi.is_some());
-    let mut config =
-        Document::from_value(&json!({"kind": CONFIG_KIND, "hasOwnSchemas": has_own_schemas}));
+    let head = json!({"kind": CONFIG_KIND, "replacesSchemas": builder.plan.replaces_schemas});
+    let mut config = Document::from_value(&head);
     let mut root = config.root_mut();
     let mut operations = root.make(["operations"])?;
     for Line { operation, outside: [before, after], displacing, .. } in program {

@@ -5,22 +5,14 @@ use std::collections::HashMap;
 use krmwasm_model::Finding;
 
 use super::layers::Log;
-use super::{Tree, trail};
+use super::{Tree, identity, trail};
 use crate::error::{Error, Location, Result};
 use crate::package::Item;
 
 pub fn check<'a>(items: impl Iterator<Item = &'a Item>, tree: &Tree, log: &Log) -> Result<()> {
     let mut seen = HashMap::new();
     for item in items {
-        let text = |path: &[&str]| item.root().text_at(path).unwrap_or_default();
-        let namespace = Some(text(&["metadata", "namespace"])).filter(|own| *own != "default");
-        let id = [
-            text(&["apiVersion"]),
-            text(&["kind"]),
-            namespace.unwrap_or(""),
-            text(&["metadata", "name"]),
-        ];
-        if let Some(first) = seen.insert(id, item) {
+        if let Some(first) = seen.insert(identity::effective(item.root()), item) {
             return Err(describe(&item.label(), [Some(first), Some(item)], tree, log));
         }
     }

@@ -1,6 +1,6 @@
 //! Files, OpenAPI, config selectors, catalogs, the one execution model and `when`.
 
-mod catalogs;
+pub mod catalogs;
 mod conditions;
 mod configs;
 mod examples;

@@ -1,6 +1,5 @@
 //! Other people's tools, run where the only `docker` is the shim.
 
-use std::env;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,7 +8,7 @@ use std::sync::LazyLock;
 use krmwasm_registry_fixture::{Image, Mock, Reply};
 
 use super::serving;
-use crate::support::{BINARY, Package, Run, guests};
+use crate::support::{BINARY, Package, Run, guests, on_path};
 
 /// Some builds of kubectl ask a cluster for its version, whatever the command.
 static NO_CLUSTER: LazyLock<Mock> = LazyLock::new(|| Mock::start(|_| Reply::status(404)));
@@ -19,13 +18,7 @@ pub struct Tool(PathBuf);
 impl Tool {
     /// `None`, and a notice that the test is skipped, if it is not installed.
     pub fn find(name: &str) -> Option<Self> {
-        let folders = env::var_os("PATH").unwrap_or_default();
-        let found =
-            env::split_paths(&folders).map(|folder| folder.join(name)).find(|p| p.is_file());
-        if found.is_none() {
-            krmwasm_registry_fixture::skip_for_want_of(name);
-        }
-        found.map(Self)
+        on_path(name).map(Self)
     }
 
     pub fn shim(package: &Package, name: &str) -> Self {

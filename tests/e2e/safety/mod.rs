@@ -4,6 +4,7 @@
 mod cache;
 mod crashes;
 mod guests;
+mod kustomizations;
 mod limits;
 mod output;
 mod packages;

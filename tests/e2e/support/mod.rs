@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use tempfile::TempDir;
 
@@ -14,6 +14,16 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_krmwasm");
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// `None`, and a notice that the test is skipped, if the program is not installed.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let found = env::split_paths(&folders).map(|folder| folder.join(name)).find(|p| p.is_file());
+    if found.is_none() {
+        krmwasm_registry_fixture::skip_for_want_of(name);
+    }
+    found
 }
 
 /// A Kptfile with this text under `pipeline:`.
