@@ -40,7 +40,7 @@ mod resolve;
 mod secrets;
 mod suggest;
 
-pub use engine::{Engine, Input, Output, Request, Save, Work};
+pub use engine::{BuildOptions, Engine, Input, Output, Request, Save, Work};
 pub use error::{Category, Error, Location, Result};
 pub use krmwasm_model::write_back::Tally;
 pub use krmwasm_model::{Finding, Selector, Severity};

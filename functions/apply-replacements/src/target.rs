@@ -2,7 +2,7 @@
 
 use krmwasm_function_field_types::{FieldTypes, loses_spelling};
 use krmwasm_sdk::prelude::*;
-use krmwasm_sdk::yaml::{Document, NodeId, Scalar};
+use krmwasm_sdk::yaml::{Document, MAX_DEPTH, NodeId, Scalar};
 
 use crate::Generation;
 use crate::config::{self, Options};
@@ -68,6 +68,8 @@ impl Target {
         let Self { generation, options: Options { create, .. }, .. } = *self;
         if path.steps.is_empty() {
             bail!("the path names no field; give one such as metadata.name");
+        } else if path.steps.len() > MAX_DEPTH {
+            bail!("the path is more than {MAX_DEPTH} fields deep; shorten it");
         }
         let visit = &|document: &mut Document, field, types: &mut FieldTypes| {
             self.write_field(document, field, value, types)
@@ -122,6 +124,12 @@ impl Target {
                 // A new field with no text is a null, except where that needs quotes.
                 _ if present.as_str().is_some() || text.is_empty() && present.is_in_brackets() => {
                     document.node_mut(field).set_str(&text)
+                }
+                Scalar::Str(_) if !present.is_null() => {
+                    bail!(
+                        "the field is {}, and the new value is not; put the field in quotes",
+                        present.type_name()
+                    )
                 }
                 // To YAML 1.2, `yes` and `off` are words.
                 Scalar::Bool(_) if text.len() <= 3 => document.node_mut(field).set_str(&text),

@@ -1,6 +1,7 @@
 //! `images`.
 
 use krmwasm_function_common::field_spec::FieldSpec;
+use krmwasm_function_go_regex as go_regex;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::NodeId;
 use memchr::memmem::Finder;
@@ -28,48 +29,80 @@ struct Transformer {
     field_specs: Vec<FieldSpec>,
 }
 
-pub fn set(operation: &Operation<'_>, layer: &mut Layer, tables: &mut Configuration) -> Result<()> {
-    let Transformer { image_tag, field_specs } = match operation.is_builtin_config() {
-        true => operation.decode()?,
-        false => {
-            Transformer { image_tag: operation.decode()?, field_specs: tables.table(Table::Images) }
+/// The fields that hold images, by their items' positions. One may be here twice, and then
+/// changes twice, as in kustomize.
+pub type ImageFields = Vec<(usize, NodeId)>;
+
+/// `known` keeps the fields from one entry of a kustomization to the next.
+pub fn set(
+    operation: &Operation<'_>,
+    layer: &mut Layer,
+    tables: &mut Configuration,
+    known: &mut Option<ImageFields>,
+) -> Result<()> {
+    let (entry, own_specs) = match operation.is_builtin_config() {
+        true => {
+            operation.decode().map(|own: Transformer| (own.image_tag, Some(own.field_specs)))?
+        }
+        false => (operation.decode()?, None),
+    };
+    let fields = match known {
+        Some(fields) => fields,
+        None => {
+            known.insert(fields(layer, &own_specs.unwrap_or_else(|| tables.table(Table::Images)))?)
         }
     };
-    let Entry { name, new_name, new_tag, digest, tag_suffix } = image_tag;
+    let Entry { name, new_name, new_tag, digest, tag_suffix } = entry;
     let suffix =
         Some(tag_suffix).filter(|own| !own.is_empty() && new_tag.is_empty() && digest.is_empty());
-    let image = Image::as_in_kustomize([name, new_name, new_tag, digest]);
-    let changed = |old: &str| {
-        image.after_name(old).filter(|version| is_plain(version))?;
-        let new = image.replace(old);
-        let Some(suffix) = &suffix else { return Some(new) };
-        let (name, version) = split_version(&new);
-        let tag = version.split('@').next().unwrap_or_default().trim_start_matches(':');
-        Some(format!("{name}:{tag}{suffix}"))
+    let image = Image::as_in_kustomize([new_name, new_tag, digest]);
+    let pattern = || go_regex::compile(&format!("^{name}(:{PART})?(@sha256:{PART})?$")).ok();
+    let expression = go_regex::is_expression(&name).then(pattern);
+    let is_it = |old: &&str| match &expression {
+        Some(expression) => expression.as_ref().is_some_and(|own| own.is_match(old)),
+        None => go_regex::strip_plain(&name, old).is_some_and(is_version),
     };
-    let word = Finder::new("ontainers");
-    for item in layer.items.iter_mut().filter(|item| item.kind() != "CustomResourceDefinition") {
-        let mut fields = Vec::new();
-        if item.document().may_contain(&word) {
-            add_container_images(item.root(), &mut fields);
+    for (at, id) in fields {
+        let document = layer.items[*at].document_mut();
+        let Some(mut new) = document.node(*id).text().filter(is_it).map(|old| image.replace(old))
+        else {
+            continue;
+        };
+        if let Some(suffix) = &suffix {
+            let (name, version) = split_version(&new);
+            let tag = version.split('@').next().unwrap_or_default().trim_start_matches(':');
+            new = format!("{name}:{tag}{suffix}");
         }
-        // A field that is among both is changed twice, as in kustomize.
-        configuration::visit(&field_specs, item, false, &mut |field| {
-            fields.extend(field.node().map(Node::id));
-            Ok(())
-        })?;
-        for id in fields {
-            if let Some(new) = item.document().node(id).text().and_then(changed) {
-                item.document_mut().node_mut(id).set_str(&new);
-            }
-        }
+        document.node_mut(*id).set_str(&new);
     }
     Ok(())
 }
 
-/// kustomize passes over an image whose tag holds a variable, such as `$(TAG)`.
-fn is_plain(version: &str) -> bool {
-    version.chars().all(|one| one.is_ascii_alphanumeric() || ":@_.{}-".contains(one))
+/// A tag or digest. kustomize passes over an image with any other, such as `$(TAG)`.
+const PART: &str = "[a-zA-Z0-9_.{}-]*";
+
+fn is_version(text: &str) -> bool {
+    let is_part =
+        |part: &str| part.chars().all(|one| one.is_ascii_alphanumeric() || "_.{}-".contains(one));
+    let (tag, digest) = text.split_once("@sha256:").unwrap_or((text, ""));
+    (tag.is_empty() || tag.strip_prefix(':').is_some_and(is_part)) && is_part(digest)
+}
+
+fn fields(layer: &mut Layer, specs: &[FieldSpec]) -> Result<ImageFields> {
+    let (word, mut fields) = (Finder::new("ontainers"), Vec::new());
+    let items = layer.items.iter_mut().enumerate();
+    for (at, item) in items.filter(|own| own.1.kind() != "CustomResourceDefinition") {
+        let mut ids = Vec::new();
+        if item.document().may_contain(&word) {
+            add_container_images(item.root(), &mut ids);
+        }
+        configuration::visit(specs, item, false, &mut |field| {
+            ids.extend(field.node().map(Node::id));
+            Ok(())
+        })?;
+        fields.extend(ids.into_iter().map(|id| (at, id)));
+    }
+    Ok(fields)
 }
 
 /// In any kind, and at any depth.

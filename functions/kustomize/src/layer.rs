@@ -49,8 +49,8 @@ pub struct Layer {
     has_started: bool,
     /// The positions of the items that it had before it last widened.
     inner: Range<usize>,
-    /// The positions of the items that have each name, or had it once.
-    by_name: Option<HashMap<String, BTreeSet<usize>>>,
+    /// The positions of the items that have each name and namespace, or had them once.
+    by_name: Option<HashMap<String, HashMap<String, BTreeSet<usize>>>>,
 }
 
 impl Layer {
@@ -141,24 +141,36 @@ impl Layer {
 
     fn index(&mut self, at: usize) {
         let Some(by_name) = &mut self.by_name else { return };
-        let earlier = self.facts[at].history.earlier().map(|id| id.name);
-        for name in earlier.chain([self.items[at].name()]) {
-            by_name.entry(name.into()).or_default().insert(at);
+        let Facts { history, is_cluster_scoped, .. } = &self.facts[at];
+        for id in history.earlier().chain([id_of(&self.items[at], *is_cluster_scoped)]) {
+            let namesakes = by_name.entry(id.name.into()).or_default();
+            namesakes.entry(id.namespace.into()).or_default().insert(at);
         }
     }
 
     /// The positions of all items, or of some that include each one that ever had this `name`.
     pub fn candidates(&mut self, name: Option<&str>) -> Vec<usize> {
-        if name.is_some() && self.by_name.is_none() {
+        match name {
+            Some(name) => self.named(name, None),
+            None => (0..self.items.len()).filter(|at| !self.facts[*at].is_deleted).collect(),
+        }
+    }
+
+    fn named(&mut self, name: &str, namespace: Option<&str>) -> Vec<usize> {
+        if self.by_name.is_none() {
             self.by_name = Some(HashMap::new());
             (0..self.items.len()).for_each(|at| self.index(at));
         }
-        let mut found: Vec<usize> = match name.zip(self.by_name.as_ref()) {
-            Some((name, by_name)) => by_name.get(name).into_iter().flatten().copied().collect(),
-            None => (0..self.items.len()).collect(),
+        let Some(namesakes) = self.by_name.as_ref().and_then(|all| all.get(name)) else {
+            return Vec::new();
         };
-        found.retain(|at| !self.facts[*at].is_deleted);
-        found
+        let found: BTreeSet<_> = match namespace {
+            Some(own) => {
+                [own, NO_NAMESPACE].iter().filter_map(|own| namesakes.get(*own)).flatten().collect()
+            }
+            None => namesakes.values().flatten().collect(),
+        };
+        found.into_iter().copied().filter(|at| !self.facts[*at].is_deleted).collect()
     }
 
     /// The items that have, or once had, this identity. Without a `namespace`, any will do.
@@ -172,7 +184,7 @@ impl Layer {
             (id.kind, id.name) == (kind, name)
                 && namespace.is_none_or(|wanted| [wanted, NO_NAMESPACE].contains(&id.namespace))
         };
-        let mut found = self.candidates(Some(name));
+        let mut found = self.named(name, namespace);
         found.retain(|at| {
             self.items[*at].api_version().trim_matches('/') == api_version.trim_matches('/')
                 && self.ids(*at).any(fits)

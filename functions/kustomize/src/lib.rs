@@ -15,12 +15,13 @@ mod names;
 mod operation;
 mod patches;
 mod references;
+mod replacements;
 mod replicas;
 mod ties;
 mod value_add;
 mod vars;
 
-use apply_replacements::{Replacement, Replacer};
+use apply_replacements::Replacer;
 use configuration::Configuration;
 use krmwasm_sdk::Severity;
 use krmwasm_sdk::prelude::*;
@@ -44,15 +45,19 @@ impl Mutator for Operations {
 
     fn mutate(&self, items: &mut Resources, report: &mut Report) -> Result<()> {
         let mut layer = Layer::new(items, self.0.field("replacesSchemas").require()?);
-        let (mut configuration, mut replacer) = (Configuration::default(), None);
+        let (mut configuration, mut kept, mut last_kind) =
+            (Configuration::default(), Kept::default(), "");
         for (index, field) in self.0.field("operations").items().enumerate() {
             let operation = Operation::read(index, &field)?;
             configuration.displacing = field.field("displacing").get()?.unwrap_or_default();
             let has_grown = layer.widen(operation.before, operation.after);
-            replacer.take_if(|_| has_grown || operation.kind != "replacements");
+            let is_like_last = std::mem::replace(&mut last_kind, operation.kind) == operation.kind;
+            if has_grown || !is_like_last || operation.is_builtin_config() {
+                kept = Kept::default();
+            }
             let checks = has_grown && operation.kind != "generated";
             let outcome = if checks { layer.refuse_twins() } else { Ok(()) }
-                .and_then(|()| apply(&operation, &mut layer, &mut configuration, &mut replacer));
+                .and_then(|()| apply(&operation, &mut layer, &mut configuration, &mut kept));
             let warnings = operation.warnings.take().into_iter().map(|e| (e, Severity::Warning));
             for (error, severity) in warnings.chain(outcome.err().map(|e| (e, Severity::Error))) {
                 let mut finding = error.into_finding();
@@ -69,11 +74,18 @@ impl Mutator for Operations {
     }
 }
 
+/// What one entry of a field has found out about the layer, and the next can use.
+#[derive(Default)]
+struct Kept {
+    replacer: Option<Replacer>,
+    image_fields: Option<images::ImageFields>,
+}
+
 fn apply(
     operation: &Operation<'_>,
     layer: &mut Layer,
     configuration: &mut Configuration,
-    replacer: &mut Option<Replacer>,
+    kept: &mut Kept,
 ) -> Result<()> {
     // These find resources by name, and keep the layer's index of names true.
     match operation.kind {
@@ -109,19 +121,11 @@ fn apply(
         | "LabelTransformer"
         | "AnnotationsTransformer" => labels::set(operation, layer, configuration),
         "note" => labels::note(operation, layer),
-        "images" | "ImageTagTransformer" => images::set(operation, layer, configuration),
-        "ValueAddTransformer" => value_add::add(operation, layer),
-        "replacements" => {
-            if replacer.is_none() {
-                layer.write_histories()?;
-            }
-            let replacer = replacer.get_or_insert_with(|| Replacer::new(&layer.items));
-            let replacement = Replacement::as_in_kustomize(&operation.spec)?;
-            for at in replacer.apply(&replacement, &mut layer.items)? {
-                layer.facts[at].history.ties.spread(&mut layer.items[at]);
-            }
-            Ok(())
+        "images" | "ImageTagTransformer" => {
+            images::set(operation, layer, configuration, &mut kept.image_fields)
         }
+        "ValueAddTransformer" => value_add::add(operation, layer),
+        "replacements" => replacements::apply(operation, layer, &mut kept.replacer),
         "finish" => {
             names::hash(layer)?;
             references::follow(layer, configuration)?;

@@ -19,6 +19,7 @@ pub struct Operation<'a> {
     pub after: usize,
     pub warnings: RefCell<Vec<Error>>,
     files: Field<'a>,
+    is_in_kustomization: bool,
 }
 
 impl<'a> Operation<'a> {
@@ -31,6 +32,7 @@ impl<'a> Operation<'a> {
             before: entry.field("before").require()?,
             after: entry.field("after").require()?,
             warnings: RefCell::default(),
+            is_in_kustomization: entry.field("isInKustomization").require()?,
             files: entry.field("files"),
         })
     }
@@ -45,22 +47,26 @@ impl<'a> Operation<'a> {
     }
 
     /// Like [`decode`](Self::decode), for a spec that is a field's entry or a whole builtin config.
-    /// Only in the former is a key that is not among `keys` an error.
     pub fn decode_entry<T: Deserialize<'a>>(&self, keys: &[&str]) -> Result<T> {
-        let is_known = |key: &str| {
-            keys.iter().any(|own| own.eq_ignore_ascii_case(key))
-                || self.is_builtin_config() && ["apiVersion", "kind", "metadata"].contains(&key)
-        };
-        for (key, field) in self.spec.entries().filter(|entry| !is_known(entry.0)) {
-            let expected = keys.join("`, `");
-            let error =
-                Error::at(field, format!("unknown field `{key}`, expected one of `{expected}`"));
-            if !self.is_builtin_config() {
+        let head: &[&str] =
+            if self.is_builtin_config() { &["apiVersion", "kind", "metadata"] } else { &[] };
+        self.check_keys(&self.spec, keys, head).and_then(|()| self.decode())
+    }
+
+    /// Any other key is an error in a kustomization. Elsewhere kustomize ignores it, so it is a warning.
+    pub fn check_keys(&self, mapping: &Field<'_>, keys: &[&str], more: &[&str]) -> Result<()> {
+        let is_known = |key: &str| keys.iter().chain(more).any(|own| own.eq_ignore_ascii_case(key));
+        for (key, field) in mapping.entries().filter(|entry| !is_known(entry.0)) {
+            let error = Error::at(
+                field,
+                format!("unknown field `{key}`, expected one of `{}`", keys.join("`, `")),
+            );
+            if self.is_in_kustomization {
                 return Err(error);
             }
             self.warn(error);
         }
-        self.decode()
+        Ok(())
     }
 
     /// The content of a file, by its path as the spec has it.
@@ -82,12 +88,14 @@ pub fn decode<'a, T: Deserialize<'a>>(field: &Field<'a>) -> Result<T> {
 pub struct Line<'a> {
     pub text: &'a str,
     pub number: usize,
+    pub column: usize,
 }
 
 impl Subject for Line<'_> {
     fn locate(&self, finding: &mut Finding) {
         finding.tags.insert("text".into(), self.text.into());
         finding.tags.insert("line".into(), self.number.to_string());
+        finding.tags.insert("column".into(), self.column.to_string());
     }
 }
 

@@ -48,10 +48,10 @@ impl Text {
     }
 
     fn parse(name: &str, text: &str) -> Result<Self> {
-        let mut documents = Stream::parse(text)
+        let mut documents = Stream::parse_with_harmless_repeats(text)
             .map_err(|error| {
-                let number = error.position().map_or(1, |at| at.line);
-                Error::at(Line { text: name, number }, error.message())
+                let (number, column) = error.position().map_or((1, 1), |at| (at.line, at.column));
+                Error::at(Line { text: name, number, column }, error.message())
             })?
             .documents;
         for document in &mut documents {
@@ -69,7 +69,11 @@ impl Text {
     }
 
     fn fault(&self, fault: Fault) -> Error {
-        Error::at(Line { text: &self.name, number: fault.line }, fault.message)
+        Error::at(self.line(&fault), &fault.message)
+    }
+
+    fn line(&self, fault: &Fault) -> Line<'_> {
+        Line { text: &self.name, number: fault.line, column: fault.column }
     }
 
     /// The one resource that a patch without a `target` names.
@@ -90,7 +94,7 @@ impl Text {
             [only] => Ok(only),
             [] => {
                 let (way_out, names) = nearest(id, namespace, layer);
-                let line = Line { text: &self.name, number: Fault::at(patch, "").line };
+                let line = self.line(&Fault::at(patch, ""));
                 let message =
                     format!("this patch has no target: there is no {}{way_out}", label.trim());
                 Err(Error::at(Misspelt { line, name, names }, message))
@@ -119,6 +123,11 @@ impl Text {
             let applied = patch::apply(item, patch, options, schemas, Dialect::Kustomize);
             applied.map_err(|fault| self.fault(fault).context(format_args!("cannot patch {label}")))
         })?;
+        if let Some((_, defect)) = Resource::defect(item.root()) {
+            return Err(
+                self.fault(Fault::at(patch, format_args!("after this patch of {label}, {defect}")))
+            );
+        }
         let ties = &mut layer.facts[at].history.ties;
         if patch.is_sequence() {
             *ties = Ties::default()
@@ -212,6 +221,9 @@ fn apply_selected(
 }
 
 pub fn any(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
+    if operation.spec.node().is_some_and(|entry| !entry.is_mapping()) {
+        bail!("an entry of `patches` is a mapping; write `- path: FILE`");
+    }
     let entry: Entry = operation.decode_entry(&KEYS)?;
     let text = Text::of_entry(operation, &entry)?;
     let Permissions { allow_name_change, allow_kind_change } = entry.options;

@@ -9,6 +9,7 @@ use krmwasm_sdk::visit::existing;
 use krmwasm_sdk::yaml::NodeId;
 
 use crate::configuration::Configuration;
+use crate::history::NO_NAMESPACE;
 use crate::layer::Layer;
 
 /// A path, and the kinds that the field there may name, in the order in which they are tried.
@@ -81,7 +82,8 @@ fn point(layer: &mut Layer, at: usize, id: NodeId, referent: usize) -> Result<()
 
 #[derive(Default)]
 struct Directory {
-    by_earlier_name: HashMap<String, Vec<usize>>,
+    /// By a name that they had, and the namespace that they have.
+    by_earlier_name: HashMap<String, HashMap<String, Vec<usize>>>,
     /// For each namespace that resources started in, where they are now.
     moves: HashMap<String, HashSet<String>>,
 }
@@ -90,11 +92,12 @@ impl Directory {
     fn of(layer: &Layer) -> Self {
         let mut directory = Self::default();
         for (at, facts) in layer.facts.iter().enumerate() {
+            let (first, now) = (layer.first_id(at), layer.id(at));
             for id in facts.history.earlier() {
-                let holders = directory.by_earlier_name.entry(id.name.into()).or_default();
+                let namesakes = directory.by_earlier_name.entry(id.name.into()).or_default();
+                let holders = namesakes.entry(now.namespace.into()).or_default();
                 holders.extend((holders.last() != Some(&at)).then_some(at));
             }
-            let (first, now) = (layer.first_id(at), layer.id(at));
             let moves = directory.moves.entry(first.namespace.into()).or_default();
             moves.insert(now.namespace.into());
         }
@@ -111,11 +114,15 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Whether a resource in `namespace` is within the referrer's reach.
-    fn reaches(&self, namespace: &str, is_account: bool) -> bool {
-        self.layer.is_cluster_scoped(self.at)
-            || self.layer.id(self.at).namespace == namespace
-            || is_account && self.account_namespaces.contains(namespace)
+    /// The namespaces within the referrer's reach, unless that is all of them.
+    fn reach(&self) -> Option<impl Iterator<Item = &str>> {
+        let own = [self.layer.id(self.at).namespace, NO_NAMESPACE];
+        let others = self
+            .account_namespaces
+            .iter()
+            .map(String::as_str)
+            .filter(move |other| *other != own[0]);
+        (!self.layer.is_cluster_scoped(self.at)).then(|| own.into_iter().chain(others))
     }
 
     fn referent(&self, id: NodeId, kind: &KindFilter, is_role: bool) -> Result<Option<usize>> {
@@ -132,8 +139,11 @@ impl Search<'_> {
         });
         // A stated namespace is one that resources started in, if there are any such.
         let stated = field.get("namespace").and_then(Node::text).map(|namespace| {
-            let mut moves = self.directory.moves.get(namespace).into_iter().flatten();
-            (namespace, moves.any(|now| self.reaches(now, true)))
+            let moves = self.directory.moves.get(namespace);
+            let is_reached = |now: &HashSet<String>| {
+                self.reach().is_none_or(|mut all| all.any(|own| now.contains(own)))
+            };
+            (namespace, moves.is_some_and(is_reached))
         });
         let fits = |other: &usize| {
             let ([group, version, _], now) = (kind_of(&layer.items[*other]), layer.id(*other));
@@ -145,13 +155,20 @@ impl Search<'_> {
             };
             was(kind)
                 && role.as_ref().is_none_or(was)
-                && (layer.is_cluster_scoped(*other)
-                    || self.reaches(now.namespace, now.kind == "ServiceAccount"))
+                && (layer.is_cluster_scoped(self.at)
+                    || [NO_NAMESPACE, layer.id(self.at).namespace].contains(&now.namespace)
+                    || now.kind == "ServiceAccount")
                 && stated.is_none_or(|(namespace, is_first)| {
                     namespace == if is_first { layer.first_id(*other) } else { now }.namespace
                 })
         };
-        let mut found: Vec<usize> = holders.iter().copied().filter(fits).collect();
+        let mut found: Vec<usize> = match self.reach() {
+            Some(all) => {
+                all.filter_map(|own| holders.get(own)).flatten().copied().filter(fits).collect()
+            }
+            None => holders.values().flatten().copied().filter(fits).collect(),
+        };
+        found.sort_unstable();
         for needs_both in [false, true] {
             if found.len() > 1 {
                 found.retain(|other| self.shares_affixes(*other, needs_both));

@@ -1,9 +1,9 @@
 //! `replicas`.
 
-use krmwasm_function_common::field_spec::FieldSpec;
+use krmwasm_function_common::field_spec::{FieldSpec, kind_of};
 use krmwasm_sdk::prelude::*;
 
-use crate::configuration::{self, Configuration};
+use crate::configuration::Configuration;
 use crate::defaults::Table;
 use crate::layer::Layer;
 use crate::operation::Operation;
@@ -31,14 +31,14 @@ pub fn set(operation: &Operation<'_>, layer: &mut Layer, tables: &mut Configurat
             Transformer { replica: operation.decode()?, field_specs: tables.table(Table::Replicas) }
         }
     };
-    let mut found = layer.candidates(Some(&name));
-    found.retain(|at| {
-        let item = &layer.items[*at];
-        let takes = |kind| {
-            field_specs.iter().any(|spec| spec.kinds.takes([item.group(), item.version(), kind]))
+    let mut found = Vec::new();
+    for at in layer.candidates(Some(&name)) {
+        let [group, version, _] = kind_of(&layer.items[at]);
+        let was = |spec: &&FieldSpec| {
+            layer.ids(at).any(|id| id.name == name && spec.kinds.takes([group, version, id.kind]))
         };
-        layer.ids(*at).any(|id| id.name == name && takes(id.kind))
-    });
+        found.extend(field_specs.iter().filter(was).map(|spec| (at, spec)));
+    }
     if found.is_empty() {
         let kinds = Vec::from_iter(field_specs.iter().map(|spec| &*spec.kinds.kind)).join(" or ");
         bail!(
@@ -46,7 +46,5 @@ pub fn set(operation: &Operation<'_>, layer: &mut Layer, tables: &mut Configurat
         );
     }
     let set = &mut |mut field: visit::Place<'_>| field.set(count.unwrap_or(0)).map(drop);
-    found
-        .into_iter()
-        .try_for_each(|at| configuration::visit(&field_specs, &mut layer.items[at], true, set))
+    found.into_iter().try_for_each(|(at, spec)| spec.visit(&mut layer.items[at], set))
 }

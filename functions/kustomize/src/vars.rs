@@ -8,7 +8,7 @@ use krmwasm_sdk::yaml::{NodeId, Segment};
 use crate::configuration::{self, Configuration};
 use crate::defaults::Table;
 use crate::layer::Layer;
-use crate::operation::Operation;
+use crate::operation::{self, Operation};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -51,13 +51,13 @@ pub fn bind(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
     Ok(())
 }
 
-/// The spec lists the variables of all layers.
+/// The context has the variables of all layers.
 pub fn expand(
     operation: &Operation<'_>,
     layer: &mut Layer,
     tables: &mut Configuration,
 ) -> Result<()> {
-    let values = values(&operation.decode::<Vec<Var>>()?, layer)?;
+    let values = values(&operation.context, layer)?;
     let specs = if values.is_empty() { Vec::new() } else { tables.table(Table::VarReference) };
     let pairs = layer.items.iter_mut().zip(&mut layer.facts);
     for (item, facts) in pairs {
@@ -79,22 +79,26 @@ pub fn expand(
     Ok(())
 }
 
-fn values(vars: &[Var], layer: &Layer) -> Result<BTreeMap<String, Value>> {
+fn values(vars: &Field<'_>, layer: &Layer) -> Result<BTreeMap<String, Value>> {
     let owners = layer.facts.iter().zip(&layer.items);
     let owners: BTreeMap<_, _> = owners
         .flat_map(|(facts, item)| facts.history.vars.iter().map(move |name| (name, item)))
         .collect();
     let mut values = BTreeMap::new();
-    for Var { name, fieldref: FieldRef { field_path }, .. } in vars {
+    for (_, var) in vars.entries() {
+        let Var { name, fieldref: FieldRef { field_path }, .. } = &operation::decode(&var)?;
         let path = if field_path.is_empty() { "metadata.name" } else { field_path };
         let Some(owner) = owners.get(name) else {
-            bail!("the resource of the variable {name} has been deleted; remove the variable");
+            return Err(Error::at(
+                var,
+                "this variable's resource has been deleted; remove the variable",
+            ));
         };
         let Some(node) = follow(owner.root(), path) else {
-            bail!(
-                "{} has no {path}, which the variable {name} needs; correct its `fieldref`",
-                owner.identity()
-            );
+            return Err(Error::at(
+                var,
+                format!("{} has no {path}; correct `fieldref`", owner.identity()),
+            ));
         };
         values.insert(name.clone(), node.to_value());
     }

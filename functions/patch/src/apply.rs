@@ -27,6 +27,10 @@ pub fn apply(
     if patch.is_sequence() {
         return patch.items().try_for_each(|operation| json_patch::apply(operation, item, &rules));
     }
+    if dialect == Dialect::Kustomize && Action::of(patch)? == Action::Replace {
+        let message = "kustomize would ignore this patch in silence: `$patch: replace` does not work on a whole resource; put it under each field that is to be replaced";
+        return Err(Fault::at(patch, message));
+    }
     let identity: [(&[&str], bool); 4] = [
         (&["apiVersion"], false),
         (&["kind"], options.allow_kind_change),

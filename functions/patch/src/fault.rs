@@ -9,12 +9,14 @@ pub type Outcome<T = ()> = std::result::Result<T, Fault>;
 
 pub struct Fault {
     pub line: usize,
+    pub column: usize,
     pub message: String,
 }
 
 impl Fault {
     pub fn at(patch: Node<'_>, message: impl Display) -> Self {
-        Self { line: patch.position().map_or(1, |at| at.line), message: message.to_string() }
+        let (line, column) = patch.position().map_or((1, 1), |at| (at.line, at.column));
+        Self { line, column, message: message.to_string() }
     }
 
     pub fn about(patch: Node<'_>) -> impl Fn(yaml::Error) -> Self {

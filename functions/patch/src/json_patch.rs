@@ -17,9 +17,12 @@ pub fn apply(operation: Node<'_>, resource: &mut Resource, rules: &Rules<'_>) ->
     let lacks = |key| Fault::at(operation, format_args!("this operation has no `{key}`"));
     let field = |key| operation.get(key).ok_or_else(|| lacks(key));
     let (op, path) = (field("op")?, Pointer::of(field("path")?, rules)?);
+    let null = Document::from_value(&Value::Null);
+    let value =
+        || field("value").or_else(|fault| rules.is_kustomize().then(|| null.root()).ok_or(fault));
     match op.text().unwrap_or_default() {
-        "add" => path.put(resource, data(field("value")?, rules)?, true, rules),
-        "replace" => path.put(resource, data(field("value")?, rules)?, false, rules),
+        "add" => path.put(resource, data(value()?, rules)?, true, rules),
+        "replace" => path.put(resource, data(value()?, rules)?, false, rules),
         "remove" => path.remove(resource),
         "copy" => {
             let from = Pointer::of(field("from")?, rules)?;

@@ -46,9 +46,7 @@ impl Pattern {
         if let Some(expression) = &self.expression {
             return expression.is_match(text);
         }
-        let mut actual = text.chars();
-        let fits = |wanted| actual.next().is_some_and(|own| own == wanted || wanted == '.');
-        self.text.is_empty() || self.text.chars().all(fits) && actual.next().is_none()
+        self.text.is_empty() || go_regex::strip_plain(&self.text, text) == Some("")
     }
 }
 

@@ -23,14 +23,13 @@ pub struct Image {
 }
 
 impl Image {
-    /// An entry of a kustomization's `images`, which may ask for no change at all.
-    pub fn as_in_kustomize([name, new_name, new_tag, digest]: [String; 4]) -> Self {
-        Self { name, new_name, new_tag, digest, takes_name_whole: true, ..Self::default() }
-            .compiled()
+    /// The change that an entry of a kustomization's `images` makes, which may be none at all.
+    pub fn as_in_kustomize([new_name, new_tag, digest]: [String; 3]) -> Self {
+        Self { new_name, new_tag, digest, takes_name_whole: true, ..Self::default() }
     }
 
     /// Checks the config, and compiles `name` if it is a regular expression.
-    pub fn prepared(self, is_v0_1: bool) -> Result<Self> {
+    pub fn prepared(mut self, is_v0_1: bool) -> Result<Self> {
         match [&self.name, &self.new_name, &self.new_tag, &self.digest].map(String::is_empty) {
             [true, ..] => {
                 bail!("the config has no `name`; give the image to change, such as nginx")
@@ -44,15 +43,11 @@ impl Image {
             }
             _ => {}
         }
-        Ok(self.compiled())
-    }
-
-    fn compiled(mut self) -> Self {
         // What does not compile, such as `*/web`, can still be matched as it is.
         if go_regex::is_expression(&self.name) {
             self.expression = go_regex::compile_whole(&self.name).ok();
         }
-        self
+        Ok(self)
     }
 
     /// The tag and digest that follow `name` in `reference`, if it is this image.

@@ -38,6 +38,7 @@ mod print;
 mod quote;
 mod rehome;
 mod render;
+mod repeats;
 mod scalar;
 mod ser;
 mod settle;

@@ -235,6 +235,21 @@ impl<'a> Node<'a> {
         Some(self.document.position_of(at))
     }
 
+    /// Where a place in the text of a `|` block is in the file. Any other node has no such places.
+    pub fn position_within(self, inner: Position) -> Option<Position> {
+        let (raw, outer) = (self.document.raw(self.id), self.position()?);
+        let block = self.document.source.get(raw.start as usize..raw.end as usize)?;
+        let lengths = [
+            block.strip_prefix('|')?.lines().nth(inner.line)?,
+            self.text()?.lines().nth(inner.line.checked_sub(1)?)?,
+        ]
+        .map(str::len);
+        Some(Position {
+            line: outer.line + inner.line,
+            column: lengths[0].saturating_sub(lengths[1]) + inner.column,
+        })
+    }
+
     /// Where anything after its `:` or `-` starts on that line, be it an anchor, tag or comment.
     pub fn opening_position(self) -> Option<Position> {
         let at = crate::lines::skip_blanks(

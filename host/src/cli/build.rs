@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use super::delivery::Reporting;
 use super::options::{LibraryOptions, SandboxOptions};
 use super::{Exit, wrong_usage};
-use crate::engine::{Input, Output, Request, Work};
+use crate::engine::{BuildOptions, Input, Output, Request, Work};
 use crate::error::{Result, bail};
 use crate::kustomize;
 use crate::report::Report;
@@ -46,8 +46,14 @@ pub struct KustomizeOptions {
     /// Accepted for kustomize's sake
     #[arg(long, hide = true, overrides_with = "enable_alpha_plugins", action = clap::ArgAction::Set)]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    #[arg(aliases = ["enable-exec", "enable-helm", "as-current-user"])]
+    #[arg(aliases = ["enable-exec", "enable-helm", "as-current-user", "helm-debug", "stack-trace"])]
     enable_alpha_plugins: Option<bool>,
+    #[arg(long, hide = true, aliases = ["helm-api-versions", "helm-kube-version", "network-name"])]
+    helm_command: Vec<String>,
+    #[arg(long, hide = true, value_parser = ["legacy", "none"])]
+    reorder: Option<String>,
+    #[arg(long, hide = true)]
+    enable_managedby_label: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -61,7 +67,11 @@ enum Restrictor {
 
 impl KustomizeOptions {
     pub fn work(&self) -> Work {
-        Work::Build { is_unrestricted: self.load_restrictor == Restrictor::None }
+        Work::Build(BuildOptions {
+            is_unrestricted: self.load_restrictor == Restrictor::None,
+            keeps_order: self.reorder.as_deref() == Some("none"),
+            labels_manager: self.enable_managedby_label,
+        })
     }
 }
 
@@ -92,12 +102,14 @@ impl Build {
 
 fn write(report: &mut Report, path: &Path) -> Result<()> {
     let text = std::mem::take(&mut report.stdout);
-    if !path.is_dir() {
+    match path.metadata() {
+        Ok(folder) if folder.is_dir() => {}
+        Err(_) if path.as_os_str().as_encoded_bytes().ends_with(b"/") => {
+            std::fs::create_dir_all(path)?
+        }
         // A device or pipe, such as /dev/null, must not be replaced.
-        return Ok(match path.metadata().is_ok_and(|own| !own.is_file()) {
-            true => std::fs::write(path, text)?,
-            false => krmwasm_disk::write_atomically(path, text)?,
-        });
+        Ok(device) if !device.is_file() => return Ok(std::fs::write(path, text)?),
+        _ => return Ok(krmwasm_disk::write_atomically(path, text)?),
     }
     let (names, mut seen) = (kustomize::file_names(&report.items), HashSet::new());
     if let Some(name) = names.iter().find(|name| !seen.insert(*name)) {

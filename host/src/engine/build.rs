@@ -6,7 +6,7 @@ use std::sync::Arc;
 use krmwasm_disk::{Access, Snapshot};
 use krmwasm_model::{Resource, annotation};
 
-use super::{Input, Job, Output, Request, Work};
+use super::{BuildOptions, Input, Job, Output, Request, Work};
 use crate::error::{Category, Error, Location, Result, bail};
 use crate::kustomize::{self, Builder, Plan, Tree};
 use crate::package::{Item, KPTFILE, Sources, Text, paths, stream};
@@ -20,9 +20,9 @@ const TOOL_GROUPS: [&str; 5] =
     ["config.kubernetes.io", "fn.kpt.dev", "kpt.dev", "krmwasm.dev", "kustomize.config.k8s.io"];
 
 impl Job<'_> {
-    pub(super) fn build(&self, is_unrestricted: bool, report: &mut Report) -> Result<()> {
+    pub(super) fn build(&self, options: BuildOptions, report: &mut Report) -> Result<()> {
         report.is_build = true;
-        let tree = self.tree(is_unrestricted, &report.root)?;
+        let tree = self.tree(options, &report.root)?;
         let Some(plan) = Plan::read(&tree)? else { return self.build_package(&tree, report) };
         let mut outcome = self.build_layers(&tree, &plan, self.is_traced, report);
         // Tracing is slow, and a build always goes the same way, so it waits for a finding to place.
@@ -41,7 +41,7 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn tree(&self, is_unrestricted: bool, named: &Path) -> Result<Tree> {
+    fn tree(&self, options: BuildOptions, named: &Path) -> Result<Tree> {
         let (snapshot, start) = match &self.request.input {
             Input::Folder(folder) => {
                 let around = Tree::around(folder).map_err(|error| {
@@ -57,7 +57,7 @@ impl Job<'_> {
                 );
             }
         };
-        Ok(Tree { snapshot, start, named: named.into(), is_unrestricted })
+        Ok(Tree { snapshot, start, named: named.into(), options })
     }
 
     fn build_layers(

@@ -47,7 +47,7 @@ impl<'a> Job<'a> {
             report.root.clone_from(folder);
         }
         let outcome = match self.request.work {
-            Work::Build { is_unrestricted } => self.build(is_unrestricted, &mut report),
+            Work::Build(options) => self.build(options, &mut report),
             _ => self.load(true, &mut report.warnings).and_then(|mut loaded| {
                 alter(&mut loaded.items).and_then(|()| self.run_loaded(loaded, &mut report))
             }),
@@ -142,7 +142,7 @@ impl<'a> Job<'a> {
         let (sources, items, form) = stream::read(bytes, snapshot.clone())?;
         let mut resolver = Resolver::new(self.library, snapshot.clone(), self.request.stop.clone());
         let plan = match &self.request.work {
-            Work::Nothing | Work::Build { .. } => Plan::default(),
+            Work::Nothing | Work::Build(_) => Plan::default(),
             Work::Function(step) => {
                 // A ResourceList that is answered in kind is the whole call, with or without a config.
                 let step = match (&self.request.output, &form) {

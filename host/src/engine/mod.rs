@@ -5,7 +5,7 @@ mod deliver;
 mod job;
 mod request;
 
-pub use request::{Input, Output, Request, Save, Work};
+pub use request::{BuildOptions, Input, Output, Request, Save, Work};
 
 pub(crate) use job::{Job, Loaded, path_within};
 

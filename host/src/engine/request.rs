@@ -79,10 +79,18 @@ pub enum Work {
     Nothing,
     /// Those of the input's kustomization, or else of its Kptfile. Whatever the request's output,
     /// nothing is written, and the outcome is what a cluster would get, as plain YAML.
-    Build {
-        /// Whether a kustomization may read files beyond its own folder.
-        is_unrestricted: bool,
-    },
+    Build(BuildOptions),
+}
+
+/// kustomize's flags.
+#[derive(Clone, Copy, Default)]
+pub struct BuildOptions {
+    /// A kustomization may read files beyond its own folder.
+    pub is_unrestricted: bool,
+    /// Without `sortOptions`, resources stay in the order in which they are listed.
+    pub keeps_order: bool,
+    /// As `buildMetadata: [managedByLabel]`.
+    pub labels_manager: bool,
 }
 
 /// Where a run's outcome goes. Text goes to [`Report::stdout`](crate::Report::stdout).

@@ -53,7 +53,9 @@ impl Reader<'_> {
             }
         }
         for operation in &mut operations {
-            operation.context.extend(layer.get("generatorOptions").map(|own| ("options", own)));
+            operation
+                .context
+                .extend(layer.get("generatorOptions").map(|own| ("options".into(), own)));
         }
         Ok(operations)
     }
@@ -99,9 +101,11 @@ impl Reader<'_> {
             }
             "ValueAddTransformer" => {
                 let name = Document::from_value(&json!(paths::split(self.folder).1));
-                operation.context.push(("folder", Setting::whole(name, spec.place())));
+                operation.context.push(("folder".into(), Setting::whole(name, spec.place())));
                 if let Some(entry) = spec.get("targetFilePath") {
-                    operation.context.extend(self.document(&entry)?.map(|file| ("file", file)));
+                    operation
+                        .context
+                        .extend(self.document(&entry)?.map(|file| ("file".into(), file)));
                 }
             }
             _ => {}

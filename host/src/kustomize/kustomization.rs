@@ -1,6 +1,5 @@
 //! One kustomization file.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use krmwasm_yaml::{Document, Node, Stream};
@@ -70,7 +69,11 @@ impl Kustomization {
             [first, second, ..] => bail!("the folder has both {first} and {second}; remove one"),
         };
         let file = tree.place(&paths::join(folder, name));
-        let document = parse(&tree.snapshot.read(&tree.file(folder, name)?)?, &file)?;
+        let bytes = tree.snapshot.read(&tree.file(folder, name)?)?;
+        let stream =
+            Stream::parse_with_harmless_repeats(&Text::within_limits(&bytes, &file)?.content);
+        let document =
+            Text::only_document(stream.map_err(|error| file.yaml_error(&error))?, &file)?;
         let is_component = check(document.root(), &file)?;
         Ok(Some(Self { folder: folder.into(), is_component, file, document: document.into() }))
     }
@@ -88,31 +91,6 @@ impl Kustomization {
     pub fn decode<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T> {
         self.get(key).map_or_else(|| Ok(T::default()), |setting| setting.decode())
     }
-}
-
-/// Of a key that stands twice, kustomize takes the last value. That loses nothing if they are equal.
-fn parse(bytes: &[u8], file: &Location) -> Result<Document> {
-    let stream = Stream::parse_with_repeated_keys(&Text::within_limits(bytes, file)?.content);
-    let mut document = Text::only_document(stream.map_err(|error| file.yaml_error(&error))?, file)?;
-    let mut repeats = Vec::new();
-    for mapping in document.root().descendants() {
-        let mut earlier = HashMap::new();
-        for (key, value) in mapping.pairs() {
-            let Some(first) = earlier.insert(key.text(), value) else { continue };
-            if first != value && !first.is_null() {
-                let line = first.position().map_or(1, |at| at.line);
-                return Err(file.of(key).error(format_args!(
-                    "`{}` stands on line {line} too, which kustomize would drop in silence; join the two",
-                    key.text().unwrap_or_default()
-                )));
-            }
-            repeats.push((mapping.id(), first.id()));
-        }
-    }
-    for (mapping, value) in repeats {
-        document.node_mut(mapping).retain(|own| own.id() != value);
-    }
-    Ok(document)
 }
 
 fn is_given(node: Node<'_>) -> bool {

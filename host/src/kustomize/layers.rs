@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use krmwasm_model::write_back::Origin;
-use krmwasm_yaml::{Document, Value};
+use krmwasm_yaml::Document;
 use rayon::prelude::*;
 
 use super::metadata::BuildMetadata;
@@ -61,7 +61,9 @@ impl<'a> Builder<'a> {
         render: &'a (dyn Fn(&str) -> Report + Sync),
     ) -> Result<Self> {
         let top = plan.layers.last().map(|top| BuildMetadata::of(&top.kustomization));
-        Ok(Self { tree, plan, context, render, metadata: top.transpose()?.unwrap_or_default() })
+        let mut metadata = top.transpose()?.unwrap_or_default();
+        metadata.labels_manager |= tree.options.labels_manager;
+        Ok(Self { tree, plan, context, render, metadata })
     }
 
     /// Leaves the resources to apply in `report`, in their order.
@@ -83,23 +85,27 @@ impl<'a> Builder<'a> {
             (Stack::default(), Trail::default(), &top.kustomization.file);
         self.layer(top, &mut stack, &trail, log)?;
         if stack.needs_finishing {
-            let (mut vars, mut names) =
-                (Document::from_value(&Value::Array(Vec::new())), HashSet::new());
+            let mut finish =
+                Operation::new("finish", Setting::whole(Document::default(), file.clone()));
+            let mut names = HashSet::new();
             for (var, trail) in &stack.vars {
                 let name = var.spec.node().get_in_any_case("name").and_then(|name| name.text());
                 if !names.insert(name) {
                     let message = "another layer, or another use of this one, has a variable of this name; rename one, or use `replacements`";
                     return Err(trail.explain(var.spec.place().error(message), self.tree));
                 }
-                vars.root_mut().insert(usize::MAX)?.copy_from(var.spec.node());
+                finish.context.push((format!("var{}_", names.len()), var.spec.clone()));
             }
-            stack
-                .queue(Operation::new("finish", Setting::whole(vars, file.clone())).into(), &trail);
+            stack.queue(finish.into(), &trail);
         }
         stack.flush(self, log)?;
-        twins::check(stack.items.iter(), self.tree, log)
-            .map_err(|error| error.or_at(Some(file)))?;
-        output::arrange(stack.items, &top.kustomization, &self.metadata)
+        twins::check(stack.items.iter(), self, log).map_err(|error| error.or_at(Some(file)))?;
+        output::arrange(
+            stack.items,
+            &top.kustomization,
+            &self.metadata,
+            self.tree.options.keeps_order,
+        )
     }
 
     /// A component's `stack` starts with what its parent has.
@@ -185,7 +191,7 @@ impl<'a> Builder<'a> {
         if entries.is_empty() || is_one_layer {
             Ok(())
         } else {
-            twins::check(stack.settled(), self.tree, log)
+            twins::check(stack.settled(), self, log)
         }
     }
 

@@ -114,7 +114,7 @@ impl BuildMetadata {
 
 fn with_origin(mut operation: Operation, origin: &Value) -> Operation {
     let text = Document::from_value(&yaml(origin).into());
-    operation.context.push(("origin", Setting::whole(text, operation.spec.place())));
+    operation.context.push(("origin".into(), Setting::whole(text, operation.spec.place())));
     operation
 }
 

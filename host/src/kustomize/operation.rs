@@ -7,10 +7,10 @@ use krmwasm_model::Finding;
 use krmwasm_yaml::{Document, Node, NodeId, NodeMut, Position};
 use serde::de::DeserializeOwned;
 
-use super::Tree;
+use super::{FILE_NAMES, Tree};
 use crate::error::{Error, Location, Result};
-use crate::package::Text;
 use crate::package::field::Fields;
+use crate::package::{Text, paths};
 use crate::suggest::{for_unknown_field, near_miss};
 
 /// The kind of the built-in's config.
@@ -59,15 +59,16 @@ impl Setting {
         self.node().decode_in_any_case().map_err(|error| self.file.yaml_error(&error))
     }
 
-    /// The place of a line of the text in `node`.
-    pub fn line_within(&self, node: Node<'_>, line: usize) -> Location {
-        let mut place = self.place_of(node);
-        if let Some(at) =
-            place.position.filter(|_| node.text().is_some_and(|text| text.contains('\n')))
-        {
-            place.position = Some(Position { line: at.line + line, column: 1 });
-        }
-        place
+    /// The place of a position in the text that `node` holds, or else of `node`.
+    pub fn place_within(&self, node: Node<'_>, inner: Position) -> Location {
+        let outer = self.place_of(node);
+        Location { position: node.position_within(inner).or(outer.position), ..outer }
+    }
+
+    /// Whether it is a kustomization's own, and not in a config that one holds as text.
+    fn is_in_kustomization(&self) -> bool {
+        self.document.root().text_at(["apiVersion"]) != Some("builtin")
+            && FILE_NAMES.contains(&paths::split(&self.file.file).1)
     }
 }
 
@@ -87,7 +88,7 @@ pub struct Operation {
     pub spec: Setting,
     /// The entry that names the file which holds the spec, if that is no kustomization.
     pub named_at: Option<Location>,
-    pub context: Vec<(&'static str, Setting)>,
+    pub context: Vec<(String, Setting)>,
     pub files: Vec<File>,
 }
 
@@ -112,7 +113,14 @@ impl Operation {
             }
             Ok(File { written: written.into(), place, bytes })
         };
-        self.files.push(read().map_err(|error: Error| error.or_at(Some(&entry.place())))?);
+        let file = read().map_err(|mut error: Error| {
+            // It may be a literal in the wrong list.
+            if self.kind.eq_ignore_ascii_case("secretGenerator") {
+                error.message = error.message.replace(&format!("{written:?}"), "this entry's file");
+            }
+            error.or_at(Some(&entry.place()))
+        });
+        self.files.push(file?);
         Ok(())
     }
 
@@ -140,6 +148,7 @@ impl Operation {
 
     pub fn write(&self, mut entry: NodeMut<'_>) -> Result<()> {
         entry.set_at(["kind"], &*self.kind)?;
+        entry.set_at(["isInKustomization"], self.spec.is_in_kustomization())?;
         entry.make(["spec"])?.copy_from(self.spec.node());
         for (key, setting) in &self.context {
             entry.make(["context", key])?.copy_from(setting.node());
@@ -159,17 +168,18 @@ impl Operation {
         }
         let field = finding.field.as_ref().map_or("", |field| &field.path);
         let (mut place, mut entries) = (self.spec.place(), Vec::from_iter(self.named_at.clone()));
-        if let (Some(text), Some(line)) = (finding.tags.get("text"), finding.tags.get("line")) {
-            let line = line.parse().unwrap_or(1);
+        if let Some(text) = finding.tags.get("text") {
+            let number = |tag| finding.tags.get(tag).and_then(|own| own.parse().ok()).unwrap_or(1);
+            let inner = Position { line: number("line"), column: number("column") };
             if let Some(file) = self.files.iter().find(|file| file.written == *text) {
-                let position = Some(Position { line, column: 1 });
+                let position = Some(inner);
                 entries.insert(
                     0,
                     std::mem::replace(&mut place, Location { position, ..file.place.clone() }),
                 );
             } else {
                 let node = self.spec.node();
-                place = self.spec.line_within(node.get_in_any_case(text).unwrap_or(node), line);
+                place = self.spec.place_within(node.get_in_any_case(text).unwrap_or(node), inner);
             }
         } else if let Some(resource) =
             finding.resource.as_ref().filter(|own| own.kind != CONFIG_KIND)

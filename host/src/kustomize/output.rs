@@ -49,10 +49,11 @@ pub fn arrange(
     mut items: Vec<Item>,
     top: &Kustomization,
     metadata: &BuildMetadata,
+    keeps_order: bool,
 ) -> Result<Vec<Item>> {
     items.retain(|item| !Resource::marks_local_config(item.root()));
     let SortOptions { order, legacy_sort_options } = top.decode("sortOptions")?;
-    if order == Order::Legacy {
+    if order == Order::Legacy && !(keeps_order && top.get("sortOptions").is_none()) {
         let kinds = |text: &str| text.split(' ').map(String::from).collect();
         let usual = || Ranks { order_first: kinds(FIRST_KINDS), order_last: kinds(LAST_KINDS) };
         let ranks = legacy_sort_options.unwrap_or_else(usual);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use krmwasm_yaml::Document;
+use krmwasm_yaml::{Document, Position};
 use rayon::prelude::*;
 use serde::Deserialize;
 
@@ -230,12 +230,9 @@ impl Planner<'_> {
         let explain = |error| trail.explain(error, tree);
         let written: String = setting.decode().map_err(|error| above.explain(error, tree))?;
         if expected == Expected::Configs && !is_path(setting) {
-            let parsed = resources::parse(written.as_bytes(), &at, &Budget::default());
-            let within = |error: Error| {
-                let line = error.location.and_then(|own| own.position).map_or(0, |own| own.line);
-                above.explain(setting.line_within(setting.node(), line).error(error.message), tree)
-            };
-            return Ok(Entry { target: Target::Inline(parsed.map_err(within)?), at });
+            let documents =
+                inline(setting, &written).map_err(|error| above.explain(error, tree))?;
+            return Ok(Entry { at, target: Target::Inline(documents) });
         }
         let (real, is_folder) = tree.find(folder, &written).map_err(explain)?;
         let target = if !is_folder {
@@ -282,6 +279,23 @@ impl Planner<'_> {
             found => Ok(found),
         }
     }
+}
+
+/// The configs in an entry's own text. Those of a `|` block have their places in the file.
+fn inline(entry: &Setting, text: &str) -> Result<Vec<Document>> {
+    let (at, budget) = (entry.place(), Budget::default());
+    let Some(start) = entry.node().position_within(Position { line: 1, column: 1 }) else {
+        let parsed =
+            resources::parse(text.as_bytes(), &at, &budget).map_err(|own| at.error(own.message))?;
+        return Ok(parsed.iter().map(|own| Document::from_node(own.root())).collect());
+    };
+    let indent = |line| if str::starts_with(line, "---") { 0 } else { start.column - 1 };
+    let lines = text.split_inclusive('\n').map(|line| " ".repeat(indent(line)) + line);
+    resources::parse(
+        ("\n".repeat(start.line - 1) + &lines.collect::<String>()).as_bytes(),
+        &at,
+        &budget,
+    )
 }
 
 fn schema_file(tree: &Tree, layer: &Kustomization) -> Result<Option<(String, Location)>> {

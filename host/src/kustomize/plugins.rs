@@ -66,12 +66,9 @@ impl Builder<'_> {
 fn config_of(Item { mut document, source, changed_by, .. }: Item, entry: &Entry) -> Setting {
     tracking::remove_where(&mut document, None, annotation::is_internal);
     let file = source.map(|source| Location::in_package(&source.file));
-    // Only a document that is as it was read from a file has that file's lines.
-    let document = if file.is_some() && changed_by.is_none() {
-        document
-    } else {
-        Document::from_node(document.root())
-    };
+    // Only a document that is as it was read has its file's lines.
+    let document =
+        if changed_by.is_none() { document } else { Document::from_node(document.root()) };
     Setting::whole(document, file.unwrap_or_else(|| entry.at.clone()))
 }
 

@@ -47,7 +47,7 @@ impl Operation {
         let inline =
             inline.chain([spec].into_iter().filter(|_| self.files.is_empty())).filter_map(|node| {
                 let (rank, at) = best_in(node.text()?, field)?;
-                Some((rank, self.spec.line_within(node, at.line)))
+                Some((rank, self.spec.place_within(node, at)))
             });
         let in_files = self.files.iter().filter_map(|file| {
             let (rank, at) = best_in(str::from_utf8(&file.bytes).ok()?, field)?;

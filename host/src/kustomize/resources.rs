@@ -1,7 +1,7 @@
 //! The resources in a file that a kustomization lists.
 
 use krmwasm_model::{Resource, annotation, tracking};
-use krmwasm_yaml::{Document, Node};
+use krmwasm_yaml::{Document, Node, Stream};
 
 use crate::error::{Location, Result};
 use crate::package::Text;
@@ -15,7 +15,11 @@ pub fn parse(bytes: &[u8], place: &Location, budget: &Budget) -> Result<Vec<Docu
     let text = Text::decode(bytes).map_err(|error| error.or_at(Some(place)))?;
     budget.parse(&text.content)?;
     let mut resources = Vec::new();
-    for document in text.documents().map_err(|error| place.yaml_error(&error))?.documents {
+    // Looking for repeats in the first place would slow every build.
+    let stream = text
+        .documents()
+        .or_else(|error| Stream::parse_with_harmless_repeats(&text.content).or(Err(error)));
+    for document in stream.map_err(|error| place.yaml_error(&error))?.documents {
         budget.hold(&document)?;
         add(document, place, &mut resources)?;
     }

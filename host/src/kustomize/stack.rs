@@ -153,7 +153,7 @@ impl Stack {
             let index = finding.tags.get("operation").and_then(|index| index.parse::<usize>().ok());
             let Line { operation, trail, .. } =
                 &program[index.unwrap_or(usize::MAX).min(program.len() - 1)];
-            if let Some(error) = twins::from_finding(&finding, &items, builder.tree, log) {
+            if let Some(error) = twins::from_finding(&finding, &items, builder, log) {
                 return Err(error.or_at(Some(&operation.spec.place())));
             }
             let (error, entries) = operation.explain(&finding);

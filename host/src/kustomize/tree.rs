@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use krmwasm_disk::{self as disk, Kind, Snapshot};
 
-use crate::engine::path_within;
+use crate::engine::{BuildOptions, path_within};
 use crate::error::{Error, Location, Result, bail};
 use crate::package::paths;
 use crate::suggest::near_miss;
@@ -16,14 +16,16 @@ pub struct Tree {
     /// That folder, as a path in the snapshot and as the user named it.
     pub start: String,
     pub named: PathBuf,
-    /// A layer may read files beyond its own folder.
-    pub is_unrestricted: bool,
+    pub options: BuildOptions,
 }
 
 impl Tree {
     /// Where the snapshot for `folder` starts, and the path from there.
     pub fn around(folder: &Path) -> Result<(PathBuf, String)> {
         let real = folder.canonicalize()?;
+        if !real.is_dir() {
+            bail!("it is a file; name its folder");
+        }
         let listable = || real.ancestors().take_while(|above| above.read_dir().is_ok());
         let top =
             listable().find(|above| above.join(".git").exists()).or_else(|| listable().last());
@@ -54,7 +56,9 @@ impl Tree {
     /// The real path of what the layer in `folder` names, and whether that is a folder.
     pub fn find(&self, folder: &str, written: &str) -> Result<(String, bool)> {
         let joined = paths::join(folder, written);
-        let found = if Path::new(written).has_root() {
+        let found = if written.contains('\n') || written.starts_with('{') {
+            bail!("this must be a path, not YAML; put the text into a file");
+        } else if Path::new(written).has_root() {
             bail!("{written:?} is an absolute path; give it from this kustomization's folder");
         } else {
             self.snapshot.resolve(&joined)
@@ -85,7 +89,7 @@ impl Tree {
 
     /// Fails unless the layer in `folder` may read the file at `real`.
     pub fn permit(&self, folder: &str, written: &str, real: &str) -> Result<()> {
-        if !self.is_unrestricted && paths::relative(real, folder).is_none() {
+        if !self.options.is_unrestricted && paths::relative(real, folder).is_none() {
             bail!(
                 "{written:?} is outside this kustomization's folder; move it in, make its folder a base, or pass `--load-restrictor LoadRestrictionsNone`"
             );

@@ -43,6 +43,13 @@ a repeated key with another value:
   container: "a: 1"
   fields: "namePrefix: a-\nnamePrefix: b-"
   lossy: "`namePrefix` stands on line 1 too"
+so may those of a resource's annotations and of a patch:
+  resources: "{apiVersion: v1, kind: A, metadata: {name: a, annotations: {b: c, b: c}}}"
+  fields: "patches: [{patch: '{apiVersion: v1, kind: A, kind: A, metadata: {name: a}, d: e}'}]"
+  has: ['d:"e"', 'annotations:{b:"c"}']
+nothing within brackets is an empty string:
+  container: "emptyDir: "
+  has: ['emptyDir:""']
 local config is left out, but can be named:
   fields: "namePrefix: p-"
   resources: |
@@ -122,6 +129,10 @@ a patch for an item that is there twice:
   {container: "env: [{name: A}, {name: A}]", patch: "env: [{name: A, a: 1}]", lossy: resource has this item twice}
 replacing one item:
   {container: "a: 1", patch: "$patch: replace", lossy: does not work on one item}
+replacing a whole resource:
+  container: "a: 1"
+  fields: "patches: [{patch: '{apiVersion: v1, kind: Pod, metadata: {name: a}, $patch: replace}'}]"
+  lossy: does not work on a whole resource
 replacing a list that is not there:
   {container: "a: 1", patch: "env: [{$patch: replace}, {name: A}]", lossy: has no such list}
 deleting from a list without a key:
@@ -159,6 +170,10 @@ a pointer's start is passed over, and its values are YAML 1.1:
   container: "a: 1"
   fields: "patches: [{target: {kind: Pod}, patch: \"- {op: add, path: spec/b, value: yes}\\n- {op: add, path: /metadata/annotations/c, value: d}\"}]"
   has: ["b:true", 'annotations:{c:"d"}']
+a missing value is a null:
+  container: "a: 1"
+  fields: "patches: [{target: {kind: Pod}, patch: '- {op: add, path: /b}'}]"
+  has: ["b:null"]
 
 # CRDs, whose versions are not always sent
 a patch beside a CRD's versions:
@@ -249,6 +264,10 @@ a tag with a variable is passed over, and a suffix doubles:
   resources: "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {volumes: null, containers: [{image: 'app:$(T)'}, {image: 'app:1'}]}}"
   fields: "images: [{name: app, tagSuffix: -x}]"
   has: ['[{image:"app:$(T)"},{image:"app:1-x-x"}],volumes:[]']
+a dot in a name is any character, and the name may be an expression:
+  resources: "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{image: a-b}, {image: 'db:1'}, {image: 'c:1:2'}]}}"
+  fields: "images: [{name: a.b, newTag: x}, {name: 'd.*', newTag: z}, {name: c, newTag: z}]"
+  has: ['[{image:"a-b:x"},{image:"db:z"},{image:"c:1:2"}]']
 
 # Replacements
 an item is found by a part of its name, and a dot is any character:

@@ -52,8 +52,13 @@ fn a_patch_with_no_target() {
 #[test]
 fn an_inline_patch_has_its_lines() {
     let patch = "patches:\n- target: {name: web}\n  patch: |\n    - {op: test, path: /kind, value: Deployment}\n    - {op: remove, path: /absent}\n";
-    let error = "error: prod/kustomization.yaml:6:1: cannot patch Deployment/web: the resource has no /absent";
+    let error = "error: prod/kustomization.yaml:6:26: cannot patch Deployment/web: the resource has no /absent";
     fails_with(&overlay(patch), &[error]);
+    let quoted =
+        "patches:\n- target: {name: web}\n  patch: \"\\n\\n- {op: remove, path: /absent}\\n\"\n";
+    fails_with(&overlay(quoted), &[&error.replace("6:26", "4:10")]);
+    let config = "transformers:\n- |\n  apiVersion: builtin\n  kind: PatchTransformer\n  metadata: {name: a}\n  target: {name: web}\n  patch: |\n    - {op: remove, path: /absent}\n";
+    fails_with(&overlay(config), &[&error.replace("6:26", "9:26")]);
 }
 
 #[test]
@@ -67,8 +72,8 @@ fn a_target_that_matches_nothing_is_a_warning() {
 fn two_resources_with_one_identity_whenever_they_meet() {
     let lines = [
         "error: prod/kustomization.yaml:3:3: there are two of Deployment/web; remove or rename one, or list one under `patches` if it is meant to change the other",
-        "  one is from base/app.yaml, through prod/kustomization.yaml:2:3",
-        "  the other is from prod/app.yaml, through prod/kustomization.yaml:3:3",
+        "  one is from base/app.yaml:1:1, through prod/kustomization.yaml:2:3",
+        "  the other is from prod/app.yaml:1:1, through prod/kustomization.yaml:3:3",
     ];
     for (inner, outer) in
         [("", ""), ("commonLabels: {a: b}", ""), ("commonLabels: {a: b}", "namePrefix: p-")]
@@ -77,7 +82,7 @@ fn two_resources_with_one_identity_whenever_they_meet() {
             .with("base/kustomization.yaml", format!("resources: [app.yaml]\n{inner}"))
             .with("prod/kustomization.yaml", format!("resources:\n- ../base\n- app.yaml\n{outer}"))
             .with("prod/app.yaml", APP);
-        fails_with(&package, &lines);
+        package.refuses(&["build", "prod"], &[&lines.join("\n")]);
     }
 }
 
@@ -98,6 +103,20 @@ fn each_other_fault_has_its_way_out() {
         ("configMapGenerator: [{name: m, behavior: merge}]", "remove `behavior`"),
         ("configMapGenerator: [{name: m}, {name: m}]", "add `behavior: merge`"),
         ("vars: [{name: V, objref: {kind: Job, name: a}}]", "correct `objref`"),
+        ("patches: [p.yaml]", "write `- path: FILE`"),
+        (
+            "patches: [{target: {}, patch: '[{op: remove, path: /metadata/name}]'}]",
+            "has no `metadata.name`",
+        ),
+        ("replacements: [{source: {fieldPth: a}, targets: []}]", r#"did you mean "fieldPath"?"#),
+        (
+            "replacements: [{sourceValue: a, targets: [{select: {}, fieldPaths: [spec.replicas]}]}]",
+            "in quotes",
+        ),
+        (
+            "vars: [{name: V, objref: {apiVersion: apps/v1, kind: Deployment, name: web}, fieldref: {fieldPath: a}}]",
+            "correct `fieldref`",
+        ),
         ("patches: {path: p.yaml}", "start each entry with `- `"),
         ("sortOptions: {order: random}", "`legacy` or `fifo`"),
         (
@@ -111,4 +130,16 @@ fn each_other_fault_has_its_way_out() {
     overlay("")
         .with("prod/kustomization.yaml", "kind: Kustomization")
         .refuses(&["build", "prod"], &["is empty"]);
+}
+
+#[test]
+fn a_secret_in_the_place_of_a_path_is_not_repeated() {
+    for lines in [
+        "secretGenerator: [{name: s, files: [key=open-sesame]}]",
+        "secretGenerator: [{name: s, envs: [key=open-sesame]}]",
+        "bases: [\"kind: Secret\\nstringData: {key: open-sesame}\"]",
+    ] {
+        let run = overlay(lines).refuses(&["build", "prod"], &["prod/kustomization.yaml:2:"]);
+        assert!(!run.stderr.contains("sesame"), "{}", run.stderr);
+    }
 }

@@ -1,6 +1,6 @@
 //! Where a build goes.
 
-use krmwasm::{Engine, Input, Options, Request, Work};
+use krmwasm::{BuildOptions, Engine, Input, Options, Request, Work};
 
 use super::{APP, overlay, warning_of};
 use crate::support::Package;
@@ -18,6 +18,15 @@ fn a_build_writes_only_what_is_asked_for() {
     package.run(&["build", "prod", "-o", "out"]).succeeds();
     let files = ["out/a_v1_configmap_m-6ct58987ht.yaml", "out/default_apps_v1_deployment_web.yaml"];
     assert_eq!(files.map(|file| package.read(file)).join("---\n"), printed);
+}
+
+#[test]
+fn kustomizes_old_flags_work() {
+    let package = overlay("configMapGenerator: [{name: m}]\n");
+    let args =
+        ["build", "prod", "--reorder", "none", "--enable-managedby-label", "--helm-command=h"];
+    let built = package.run(&args).succeeds().stdout;
+    assert!(built.starts_with("apiVersion: apps/v1\n") && built.contains("managed-by: kustomize"));
 }
 
 #[test]
@@ -63,10 +72,8 @@ fn the_library_builds_files_in_memory() {
         ),
         ("base/app.yaml", APP),
     ];
-    let request = Request {
-        work: Work::Build { is_unrestricted: false },
-        ..Request::new(Input::files(files))
-    };
+    let request =
+        Request { work: Work::Build(BuildOptions::default()), ..Request::new(Input::files(files)) };
     let report = Engine::new(Options::default()).run(&request);
     assert_eq!(report.error, None);
     assert!(String::from_utf8(report.stdout).unwrap().contains("name: p-web\n  namespace: shop\n"));

@@ -42,6 +42,14 @@ pub fn is_expression(name: &str) -> bool {
     name.contains(['*', '+', '?', '|', '(', '[', '{', '^', '$', '\\'])
 }
 
+/// What follows the match, at the start of `text`, of a pattern that is no [expression](is_expression).
+/// Its dots match any character. This spares compiling a plain name.
+pub fn strip_plain<'t>(pattern: &str, text: &'t str) -> Option<&'t str> {
+    let mut rest = text.chars();
+    let fits = |wanted| rest.next().is_some_and(|own| own == wanted || wanted == '.');
+    pattern.chars().all(fits).then_some(rest.as_str())
+}
+
 /// The same pattern in the `regex` crate's syntax, for a library that compiles it itself.
 pub fn translate(pattern: &str) -> Result<String, Error> {
     respell::respell(pattern).map_err(|cause| Error::new(pattern, cause))

@@ -33,6 +33,10 @@ impl<'a> Data<'a> for Node<'a> {
 fn word(node: Node<'_>) -> Result<Word<'_>, Error> {
     Ok(match node.scalar().unwrap_or(Scalar::Null) {
         Scalar::Str(text) => Word::String(string(node, text)),
+        // Within brackets, kustomize writes nothing as an empty string.
+        Scalar::Null if node.text() == Some("") && node.document.in_flow(node.target()) => {
+            Word::String("".into())
+        }
         Scalar::Null => Word::Bare("null".into()),
         Scalar::Bool(flag) => Word::Bare(if flag { "true" } else { "false" }.into()),
         Scalar::Int(number) => Word::Bare(number.to_string().into()),

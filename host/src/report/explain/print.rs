@@ -91,6 +91,8 @@ impl Printer<'_> {
     fn heading(&mut self, report: &Report, history: &History<'_>, last: Node<'_>) {
         let (kind, name) = kind_and_name(last);
         let mut text = format!("{kind}/{name} {}", self.question.field).trim_end().to_owned();
+        let namespace = last.text_at(["metadata", "namespace"]).filter(|_| report.is_build);
+        text.extend(namespace.map(|namespace| format!(" in the namespace {namespace}")));
         let file = match history.item {
             Some(item) => item.origin.as_ref().map(|origin| &origin.file),
             None => history.edits.last().and_then(|(_, edit)| edit.before.as_ref()?.file.as_ref()),
@@ -118,7 +120,7 @@ impl Printer<'_> {
         if new.is_some() {
             compare(&question.field, old_field, new_field, &mut differences);
         }
-        differences.retain(|own| !is_bookkeeping(own));
+        differences.retain(|own| !(report.is_build && is_bookkeeping(own)));
         let event = match (&edit.before, &edit.after) {
             (None, _) => Some("created the resource".into()),
             (_, None) => Some("deleted the resource".into()),
@@ -207,7 +209,8 @@ impl Printer<'_> {
 
 /// In a build, kustomize's annotations carry a resource's earlier names from step to step.
 fn is_bookkeeping(Difference { old, new, .. }: &Difference<'_>) -> bool {
-    new.or(*old).and_then(Node::key).is_some_and(annotation::is_internal)
+    let is_note = |key| [annotation::ORIGIN, annotation::TRANSFORMATIONS].contains(&key);
+    new.or(*old).and_then(Node::key).is_some_and(|key| annotation::is_internal(key) || is_note(key))
 }
 
 /// In JSON, which tells `"1"` from `1`.
