@@ -11,6 +11,7 @@ use crate::layer::Layer;
 use crate::names::Metadata;
 use crate::operation::{self, Operation};
 
+const GENERATED: &str = "internal.config.kubernetes.io/generated";
 /// By these, a function asks for what `behavior` and a hash give a builtin generator.
 const BEHAVIOR: &str = "kustomize.config.k8s.io/behavior";
 const NEEDS_HASH: &str = "kustomize.config.k8s.io/needs-hash";
@@ -124,6 +125,8 @@ pub fn place(
             bail!("there is no {label} to {behavior}; {way_out}")
         }
         ([], _) => {
+            // A JSON patch can count on annotations to add to, as it can for any other item.
+            new.set(["metadata", "annotations", GENERATED], "true")?;
             layer.push(new);
             layer
                 .facts

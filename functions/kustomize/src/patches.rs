@@ -28,26 +28,27 @@ struct Permissions {
 }
 
 /// A file or setting that holds patches.
-struct Text {
+struct Text<'a> {
+    operation: &'a Operation<'a>,
     name: String,
     documents: Vec<Document>,
 }
 
-impl Text {
-    fn of_entry(operation: &Operation<'_>, entry: &Entry) -> Result<Self> {
+impl<'a> Text<'a> {
+    fn of_entry(operation: &'a Operation<'a>, entry: &Entry) -> Result<Self> {
         match (&*entry.path, entry.patch.trim()) {
             ("", "") => bail!("this entry has no patch; give `path` or `patch`"),
-            ("", _) => Self::parse("patch", &entry.patch),
+            ("", _) => Self::parse(operation, "patch", &entry.patch),
             (path, "") => Self::of_file(operation, path),
             _ => bail!("this entry has both `path` and `patch`; remove one"),
         }
     }
 
-    fn of_file(operation: &Operation<'_>, path: &str) -> Result<Self> {
-        Self::parse(path, &String::from_utf8(operation.file(path)?)?)
+    fn of_file(operation: &'a Operation<'a>, path: &str) -> Result<Self> {
+        Self::parse(operation, path, &String::from_utf8(operation.file(path)?)?)
     }
 
-    fn parse(name: &str, text: &str) -> Result<Self> {
+    fn parse(operation: &'a Operation<'a>, name: &str, text: &str) -> Result<Self> {
         let mut documents = Stream::parse_with_harmless_repeats(text)
             .map_err(|error| {
                 let (number, column) = error.position().map_or((1, 1), |at| (at.line, at.column));
@@ -60,7 +61,7 @@ impl Text {
                 false => document.settle_as_kustomize(),
             }
         }
-        Ok(Self { name: name.into(), documents })
+        Ok(Self { operation, name: name.into(), documents })
     }
 
     fn patches(&self) -> impl Iterator<Item = Node<'_>> {
@@ -119,10 +120,11 @@ impl Text {
         }
         let (item, schemas) = (&mut layer.items[at], &layer.schemas);
         let label = item.identity();
-        item.edit_in_place(|item| {
+        let warnings = item.edit_in_place(|item| {
             let applied = patch::apply(item, patch, options, schemas, Dialect::Kustomize);
             applied.map_err(|fault| self.fault(fault).context(format_args!("cannot patch {label}")))
         })?;
+        warnings.into_iter().for_each(|warning| self.operation.warn(self.fault(warning)));
         if let Some((_, defect)) = Resource::defect(item.root()) {
             return Err(
                 self.fault(Fault::at(patch, format_args!("after this patch of {label}, {defect}")))
@@ -202,7 +204,7 @@ fn with_text_metadata(patch: Node<'_>) -> Document {
 }
 
 fn apply_selected(
-    text: &Text,
+    text: &Text<'_>,
     patch: Node<'_>,
     options: &Options,
     layer: &mut Layer,
@@ -277,9 +279,9 @@ pub fn strategic(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
     };
     let read = |path: &String| match operation.file(path) {
         Ok(_) => Text::of_file(operation, path),
-        Err(_) => Text::parse("", path),
+        Err(_) => Text::parse(operation, "", path),
     };
-    for text in paths.iter().map(read).chain([Text::parse("patches", &patches)]) {
+    for text in paths.iter().map(read).chain([Text::parse(operation, "patches", &patches)]) {
         let text = text?;
         for patch in text.patches() {
             let found = [text.find(patch, layer)?];

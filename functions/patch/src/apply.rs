@@ -1,5 +1,7 @@
 //! One patch on one resource.
 
+use std::cell::RefCell;
+
 use krmwasm_sdk::Schemas;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::Document;
@@ -15,17 +17,20 @@ pub fn deletes(patch: Node<'_>) -> Outcome<bool> {
     Ok(patch.is_mapping() && Action::of(patch)? == Action::Delete)
 }
 
-/// A list is a JSON patch, and a mapping a strategic merge patch. After a fault, `item` is half done.
+/// A list is a JSON patch, and a mapping a strategic merge patch. Returns any warnings. After a fault,
+/// `item` is half done.
 pub fn apply(
     item: &mut Resource,
     patch: Node<'_>,
     options: &Options,
     schemas: &Schemas,
     dialect: Dialect,
-) -> Outcome {
-    let rules = Rules::of(item, schemas, dialect);
+) -> Outcome<Vec<Fault>> {
+    let warnings = RefCell::default();
+    let rules = Rules::of(item, schemas, dialect, &warnings);
     if patch.is_sequence() {
-        return patch.items().try_for_each(|operation| json_patch::apply(operation, item, &rules));
+        patch.items().try_for_each(|operation| json_patch::apply(operation, item, &rules))?;
+        return Ok(Vec::new());
     }
     if dialect == Dialect::Kustomize && Action::of(patch)? == Action::Replace {
         let message = "kustomize would ignore this patch in silence: `$patch: replace` does not work on a whole resource; put it under each field that is to be replaced";
@@ -53,5 +58,5 @@ pub fn apply(
         let root = item.root().id();
         kustomize::tidy(item.document_mut(), root, &rules).map_err(|why| Fault::at(patch, why))?;
     }
-    Ok(())
+    Ok(warnings.into_inner())
 }

@@ -11,7 +11,8 @@ use crate::list::Keys;
 use crate::merge;
 use crate::rules::Rules;
 
-/// Whether kustomize takes the list `patch` as it is written, where the resource has none.
+/// Whether kustomize takes the list `patch` as it is written, in a mapping that the resource has
+/// and that lacks it.
 pub fn is_new_without_keys(patch: Node<'_>, keys: &Keys) -> Outcome<bool> {
     let has_key = |item: &Node<'_>| keys.first(*item).is_some();
     match (patch.items().find(|item| !has_key(item)), patch.items().any(|item| has_key(&item))) {
@@ -37,7 +38,7 @@ pub fn deletes_all(list: Node<'_>, patch: Node<'_>, keys: &Keys) -> bool {
 }
 
 /// The `changes` to a list that kustomize acts on. It passes over some in silence, which is a fault
-/// unless they would change nothing.
+/// unless they would add nothing.
 pub fn heeded<'a>(
     list: Node<'a>,
     changes: Vec<Node<'a>>,
@@ -93,11 +94,13 @@ pub fn heeded<'a>(
             }
         };
         let mut changed = Document::from_node(unheard);
-        if unheard != change {
-            let is_deletion = action == Action::Delete;
+        if unheard != change && action == Action::Delete {
+            let message = format_args!("as in kustomize, this deletes nothing: {cause}");
+            rules.warnings.borrow_mut().push(Fault::at(change, message));
+        } else if unheard != change {
             merge::value(changed.root_mut(), change, rules)?;
             keys.drop_defaults(unheard, changed.root_mut());
-            if is_deletion || changed.root() != unheard {
+            if changed.root() != unheard {
                 let message = format_args!("kustomize would ignore this item in silence: {cause}");
                 return Err(Fault::at(change, message));
             }

@@ -20,13 +20,7 @@ pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcom
         return Ok(());
     } else if !starts_afresh && Action::of(patch)? == Action::Replace {
         let mut replacement = Document::default();
-        match rules.keys().filter(|_| patch.is_sequence()) {
-            Some(keys) => {
-                replacement.root_mut().set(json!([]));
-                list::merge(replacement.root_mut(), patch, &keys, &rules.below(0))?
-            }
-            None => value(replacement.root_mut(), patch, rules)?,
-        }
+        value(replacement.root_mut(), patch, rules)?;
         own.copy_from(replacement.root());
         return Ok(());
     }
@@ -49,13 +43,6 @@ pub fn value(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>) -> Outcom
                 own.retain_keys(|key| !rules.obeys(key));
             }
             mapping(own, patch, rules, starts_afresh)?;
-        }
-        (Kind::Sequence, Some(keys))
-            if starts_afresh
-                && rules.is_kustomize()
-                && kustomize::is_new_without_keys(patch, &keys)? =>
-        {
-            own.copy_from(patch);
         }
         (Kind::Sequence, Some(keys))
             if rules.is_kustomize() && kustomize::deletes_all(present, patch, &keys) =>
@@ -87,7 +74,13 @@ fn mapping(mut own: NodeMut<'_>, patch: Node<'_>, rules: &Rules<'_>, is_copy: bo
         if is_copy && change.text().is_none() {
             field.set(Value::Null);
         }
-        value(field, change, rules)?;
+        let is_absent = rules.is_kustomize() && !is_copy && field.as_node().is_null();
+        match (is_absent && change.is_sequence()).then(|| rules.keys()).flatten() {
+            Some(keys) if kustomize::is_new_without_keys(change, &keys)? => {
+                field.copy_from(change);
+            }
+            _ => value(field, change, rules)?,
+        }
     }
     for (key, directive) in patch.entries().filter(|(key, _)| rules.obeys(key)) {
         let texts = || Ok(directive::listed(directive)?.map(Node::text).collect::<HashSet<_>>());

@@ -1,11 +1,14 @@
 //! What the schema, or else a place's name, says of the value there.
 
+use std::cell::RefCell;
+
 use krmwasm_function_common::scope;
 use krmwasm_sdk::prelude::*;
 use krmwasm_sdk::yaml::{Document, NodeId, Segment};
 use krmwasm_sdk::{Schema, Schemas};
 
 use crate::directive;
+use crate::fault::Fault;
 use crate::list::Keys;
 
 /// Why a value does not fit its place.
@@ -50,13 +53,20 @@ pub struct Rules<'a> {
     is_custom_kind: bool,
     role: Role,
     dialect: Dialect,
+    /// What is amiss, but loses nothing.
+    pub warnings: &'a RefCell<Vec<Fault>>,
 }
 
 impl<'a> Rules<'a> {
-    pub fn of(resource: &Resource, schemas: &'a Schemas, dialect: Dialect) -> Self {
+    pub fn of(
+        resource: &Resource,
+        schemas: &'a Schemas,
+        dialect: Dialect,
+        warnings: &'a RefCell<Vec<Fault>>,
+    ) -> Self {
         let is_custom_kind =
             dialect == Dialect::Kubernetes && scope::is_namespaced(resource).is_none();
-        Self { schema: schemas.of(resource), is_custom_kind, role: Role::Other, dialect }
+        Self { schema: schemas.of(resource), is_custom_kind, role: Role::Other, dialect, warnings }
     }
 
     pub fn is_kustomize(&self) -> bool {

@@ -83,6 +83,10 @@ a list can be replaced by nothing:
   container: "env: [{name: A}]"
   patch: "env: [{$patch: replace}]"
   has: ["env:[]"]
+and within a new item, by its items:
+  resources: "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: other}]}}"
+  patch: "env: [{$patch: replace}, {name: A}]"
+  has: ['env:[{name:"A"}]']
 a new list needs no keys:
   container: "a: 1"
   patch: "env: [{value: a}]"
@@ -99,6 +103,10 @@ an ignored port that changes nothing:
   container: "ports: [{containerPort: 1}]"
   patch: "ports: [{containerPort: 1, protocol: TCP}]"
   has: ["ports:[{containerPort:1}]"]
+an ignored deletion loses nothing:
+  container: "ports: [{containerPort: 1, protocol: TCP}]"
+  patch: "ports: [{containerPort: 1, $patch: delete}]"
+  has: ['ports:[{containerPort:1,protocol:"TCP"}]']
 other directives are data:
   container: "args: [a]"
   patch: "$retainKeys: [name], args: [{$patch: replace}]"
@@ -170,6 +178,9 @@ a pointer's start is passed over, and its values are YAML 1.1:
   container: "a: 1"
   fields: "patches: [{target: {kind: Pod}, patch: \"- {op: add, path: spec/b, value: yes}\\n- {op: add, path: /metadata/annotations/c, value: d}\"}]"
   has: ["b:true", 'annotations:{c:"d"}']
+a generated resource has annotations to add to:
+  fields: "configMapGenerator: [{name: m}]\npatches: [{target: {name: m}, patch: '- {op: add, path: /metadata/annotations/a, value: b}'}]"
+  has: ['annotations:{a:"b"}']
 a missing value is a null:
   container: "a: 1"
   fields: "patches: [{target: {kind: Pod}, patch: '- {op: add, path: /b}'}]"

@@ -232,7 +232,11 @@ impl Dice {
                     map.insert("$patch".into(), self.pick(&["replace", "merge"]).into());
                 }
             }
-            Value::Array(items) if self.one_in(12) => items.push(json!({"$patch": "replace"})),
+            Value::Array(items)
+                if items.iter().all(|item| item.get("name").is_some()) && self.one_in(12) =>
+            {
+                items.push(json!({"$patch": "replace"}))
+            }
             Value::Array(items) => {
                 items.iter_mut().for_each(|item| self.add_orders(item, depth + 1))
             }

@@ -175,6 +175,7 @@ impl Tree<'_> {
             json!([{"op": "add", "path": "/metadata/finalizers", "value": ["x"]}, {"op": "add", "path": "/metadata/finalizers/-", "value": "z"}]),
             json!([{"op": "copy", "from": "/metadata/name", "path": "/copy"}, {"op": "move", "from": "/copy", "path": "/moved"}]),
             json!([{"op": "replace", "path": "/metadata/name", "value": format!("renamed-{}", self.count)}]),
+            json!([{"op": "add", "path": "/metadata/annotations/by", "value": "patch"}]),
             json!([{"op": "add", "path": "/metadata/annotations", "value": {"a/b": 1}}]),
         ]);
         let source =
