@@ -13,6 +13,7 @@ mod labels;
 mod layer;
 mod names;
 mod operation;
+mod patch_text;
 mod patches;
 mod references;
 mod replacements;

@@ -1,12 +1,12 @@
 //! `patches`, `patchesStrategicMerge` and `patchesJson6902`.
 
 use krmwasm_sdk::prelude::*;
-use krmwasm_sdk::yaml::{Document, Stream};
-use patch::{Dialect, Fault, Options, Target};
+use krmwasm_sdk::yaml::Document;
+use patch::{Fault, Options, Target};
 
 use crate::layer::Layer;
-use crate::operation::{Line, Misspelt, Operation};
-use crate::ties::Ties;
+use crate::operation::Operation;
+use crate::patch_text::Text;
 
 const KEYS: [&str; 5] = ["path", "patch", "target", "options", "jsonOp"];
 
@@ -25,146 +25,6 @@ struct Entry {
 struct Permissions {
     allow_name_change: bool,
     allow_kind_change: bool,
-}
-
-/// A file or setting that holds patches.
-struct Text<'a> {
-    operation: &'a Operation<'a>,
-    name: String,
-    documents: Vec<Document>,
-}
-
-impl<'a> Text<'a> {
-    fn of_entry(operation: &'a Operation<'a>, entry: &Entry) -> Result<Self> {
-        match (&*entry.path, entry.patch.trim()) {
-            ("", "") => bail!("this entry has no patch; give `path` or `patch`"),
-            ("", _) => Self::parse(operation, "patch", &entry.patch),
-            (path, "") => Self::of_file(operation, path),
-            _ => bail!("this entry has both `path` and `patch`; remove one"),
-        }
-    }
-
-    fn of_file(operation: &'a Operation<'a>, path: &str) -> Result<Self> {
-        Self::parse(operation, path, &String::from_utf8(operation.file(path)?)?)
-    }
-
-    fn parse(operation: &'a Operation<'a>, name: &str, text: &str) -> Result<Self> {
-        let mut documents = Stream::parse_with_harmless_repeats(text)
-            .map_err(|error| {
-                let (number, column) = error.position().map_or((1, 1), |at| (at.line, at.column));
-                Error::at(Line { text: name, number, column }, error.message())
-            })?
-            .documents;
-        for document in &mut documents {
-            match document.root().is_sequence() {
-                true => document.settle_as_kubernetes(),
-                false => document.settle_as_kustomize(),
-            }
-        }
-        Ok(Self { operation, name: name.into(), documents })
-    }
-
-    fn patches(&self) -> impl Iterator<Item = Node<'_>> {
-        let all = self.documents.iter().flat_map(patch::patches_in);
-        all.filter(|patch| !patch.is_mapping() || patch.entries().len() > 0)
-    }
-
-    fn fault(&self, fault: Fault) -> Error {
-        Error::at(self.line(&fault), &fault.message)
-    }
-
-    fn line(&self, fault: &Fault) -> Line<'_> {
-        Line { text: &self.name, number: fault.line, column: fault.column }
-    }
-
-    /// The one resource that a patch without a `target` names.
-    fn find(&self, patch: Node<'_>, layer: &mut Layer) -> Result<usize> {
-        let fail = |message: &str| Err(self.fault(Fault::at(patch, message)));
-        let text = |path: &[&str]| patch.text_at(path).unwrap_or_default();
-        let id = [text(&["apiVersion"]), text(&["kind"]), text(&["metadata", "name"])];
-        let ([api_version, kind, name], namespace) = (id, text(&["metadata", "namespace"]));
-        if patch.is_sequence() {
-            return fail("a JSON patch needs a `target`; add one to its entry");
-        } else if kind.is_empty() || name.is_empty() {
-            return fail(
-                "this patch needs a `kind` and a `metadata.name`, or its entry a `target`",
-            );
-        }
-        let label = format!("{api_version} {kind} {name}");
-        match layer.find(id, Some(namespace))[..] {
-            [only] => Ok(only),
-            [] => {
-                let (way_out, names) = nearest(id, namespace, layer);
-                let line = self.line(&Fault::at(patch, ""));
-                let message =
-                    format!("this patch has no target: there is no {}{way_out}", label.trim());
-                Err(Error::at(Misspelt { line, name, names }, message))
-            }
-            _ => fail(&format!("several resources are or were {label}; give the entry a `target`")),
-        }
-    }
-
-    fn apply(
-        &self,
-        patch: Node<'_>,
-        options: &Options,
-        layer: &mut Layer,
-        at: usize,
-    ) -> Result<()> {
-        if patch::deletes(patch).map_err(|fault| self.fault(fault))? {
-            layer.delete(at);
-            return Ok(());
-        }
-        if options.allow_kind_change || options.allow_name_change {
-            layer.remember(at);
-        }
-        let (item, schemas) = (&mut layer.items[at], &layer.schemas);
-        let label = item.identity();
-        let warnings = item.edit_in_place(|item| {
-            let applied = patch::apply(item, patch, options, schemas, Dialect::Kustomize);
-            applied.map_err(|fault| self.fault(fault).context(format_args!("cannot patch {label}")))
-        })?;
-        warnings.into_iter().for_each(|warning| self.operation.warn(self.fault(warning)));
-        if let Some((_, defect)) = Resource::defect(item.root()) {
-            return Err(
-                self.fault(Fault::at(patch, format_args!("after this patch of {label}, {defect}")))
-            );
-        }
-        let ties = &mut layer.facts[at].history.ties;
-        if patch.is_sequence() {
-            *ties = Ties::default()
-        } else {
-            ties.spread_patch(patch, item)
-        }
-        layer.renamed(at);
-        Ok(())
-    }
-}
-
-/// The way out for a patch with no target, and the names that it may have meant.
-fn nearest(
-    [api_version, kind, name]: [&str; 3],
-    namespace: &str,
-    layer: &mut Layer,
-) -> (String, Vec<String>) {
-    let mut of_kind = layer.candidates(None);
-    of_kind.retain(|at| layer.items[*at].kind() == kind);
-    let namesake = of_kind.iter().find(|at| layer.ids(**at).any(|id| id.name == name));
-    let way_out = match namesake.map(|at| &layer.items[*at]) {
-        Some(item) if item.api_version() != api_version => {
-            format!("; write `apiVersion: {}`", item.api_version())
-        }
-        Some(item) => {
-            let wanted = if namespace.is_empty() { "default" } else { namespace };
-            format!(
-                " in the namespace {wanted}; write `namespace: {}`",
-                item.namespace().unwrap_or("default")
-            )
-        }
-        None => "; correct the patch, or add the resource".into(),
-    };
-    let names = of_kind.iter().filter(|_| namesake.is_none()).flat_map(|at| layer.ids(*at));
-    (way_out, names.map(|id| id.name.into()).collect())
 }
 
 /// A target also takes a resource by the name and namespace that it started with.
@@ -227,7 +87,7 @@ pub fn any(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
         bail!("an entry of `patches` is a mapping; write `- path: FILE`");
     }
     let entry: Entry = operation.decode_entry(&KEYS)?;
-    let text = Text::of_entry(operation, &entry)?;
+    let text = Text::of_entry(operation, &entry.path, &entry.patch)?;
     let Permissions { allow_name_change, allow_kind_change } = entry.options;
     let options = Options { allow_name_change, allow_kind_change };
     for (index, patch) in text.patches().enumerate() {
@@ -253,7 +113,8 @@ pub fn json(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
     let Some(target) = entry.target.as_ref().filter(|target| !target.name().is_empty()) else {
         bail!("this entry needs a `target` with a `name`; add one, or move it to `patches`");
     };
-    let (text, found) = (Text::of_entry(operation, &entry)?, targets(operation, target, layer));
+    let (text, found) =
+        (Text::of_entry(operation, &entry.path, &entry.patch)?, targets(operation, target, layer));
     for patch in text.patches() {
         if !patch.is_sequence() {
             let message = "a JSON patch is a list of operations; move this entry to `patches`";

@@ -1,6 +1,7 @@
 //! Builds a kustomization: reads its layers, turns their fields into steps, and orders the result.
 //! What a field does to resources is in `functions/kustomize`.
 
+mod builder;
 mod fields;
 mod identity;
 mod kustomization;
@@ -9,6 +10,7 @@ mod metadata;
 mod operation;
 mod output;
 mod plan;
+mod planner;
 mod plugins;
 mod provenance;
 mod resources;
@@ -18,7 +20,7 @@ mod tree;
 mod twins;
 mod withheld;
 
-pub use layers::Builder;
+pub use builder::Builder;
 pub use operation::Operation;
 pub use output::{file_names, print};
 pub use plan::Plan;

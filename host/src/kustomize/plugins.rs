@@ -3,8 +3,8 @@
 use krmwasm_model::{annotation, tracking};
 use krmwasm_yaml::{Document, json};
 
+use super::builder::{Builder, Log};
 use super::fields::Reader;
-use super::layers::{Builder, Log};
 use super::operation::{Operation, Setting};
 use super::plan::{Entry, Layer};
 use super::stack::Stack;

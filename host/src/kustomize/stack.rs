@@ -9,7 +9,7 @@ use std::sync::Arc;
 use krmwasm_model::Severity;
 use krmwasm_yaml::{Document, json};
 
-use super::layers::{Builder, Log};
+use super::builder::{Builder, Log};
 use super::operation::{CONFIG_KIND, Operation};
 use super::trail::{self, Trail};
 use super::twins;

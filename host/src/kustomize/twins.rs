@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use krmwasm_model::Finding;
 
-use super::layers::{Builder, Log};
+use super::builder::{Builder, Log};
 use super::{identity, trail};
 use crate::error::{Error, Location, Result};
 use crate::package::Item;

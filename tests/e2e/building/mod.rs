@@ -8,6 +8,8 @@ mod packages;
 mod random;
 mod tracing;
 
+use std::process::Command;
+
 use krmwasm_parity::Programs;
 
 use crate::support::{BINARY, Package, on_path};
@@ -61,6 +63,12 @@ fn warning_of(kind: &str, fields: &[&str]) -> String {
     "})
 }
 
+/// `None`, and a notice that the test is skipped, without the kustomize whose results `build` has.
 fn programs() -> Option<Programs> {
-    Some(Programs { krmwasm: BINARY.into(), kustomize: on_path("kustomize")? })
+    let kustomize = on_path("kustomize")?;
+    if !Command::new(&kustomize).arg("version").output().unwrap().stdout.starts_with(b"v5.8.1") {
+        krmwasm_registry_fixture::skip_for_want_of("kustomize 5.8.1");
+        return None;
+    }
+    Some(Programs { krmwasm: BINARY.into(), kustomize })
 }

@@ -143,10 +143,10 @@ fn nesting_that_is_deep_or_exponential_is_refused() {
         }
         package
     };
-    let deep = chain(251, "resources: [BELOW]\ncommonLabels: {a: b}").with("l0/app.yaml", APP);
+    let deep = chain(129, "resources: [BELOW]\ncommonLabels: {a: b}").with("l0/app.yaml", APP);
     deep.write("l0/kustomization.yaml", "resources: [app.yaml]");
-    assert!(deep.run(&["build", "l250"]).succeeds().stdout.contains("a: b"));
-    let run = deep.refuses(&["build", "l251"], &["limit of 250", "more layers"]);
+    assert!(deep.run(&["build", "l128"]).succeeds().stdout.contains("a: b"));
+    let run = deep.refuses(&["build", "l129"], &["limit of 128", "more layers"]);
     assert!(run.stderr.lines().count() < 12);
     for entries in ["resources: [BELOW, BELOW]", "generators: [BELOW]\ntransformers: [BELOW]"] {
         chain(60, entries).refuses(&["build", "l60"], &["limit of 250000", "each use of a base"]);
