@@ -100,6 +100,11 @@ fn row(bench: &Bench, work: &str, files: Files, folder: &str) -> Result<()> {
 pub fn table(bench: &Bench) -> Result<()> {
     println!("| Work | krmwasm | kustomize | Times as fast |\n|---|---|---|---|");
     row(bench, "An overlay on 10 resources", tree(10, 1, false), ".")?;
+    // Without a patch, kustomize does not load its schemas.
+    let mut plain = tree(10, 1, false);
+    plain.retain(|file| file.0 != "l0/kustomization.yaml");
+    plain.push(("l0/kustomization.yaml".into(), "resources: [apps.yaml]\n".into()));
+    row(bench, "The same with only a namespace and a prefix", plain, ".")?;
     row(bench, "1,000 resources in 10 bases", tree(1000, 10, false), ".")?;
     row(bench, "1,000 resources, 10 layers deep", tree(1000, 10, true), ".")?;
     for folder in std::env::split_paths(&std::env::var_os(FOLDERS).unwrap_or_default()) {
