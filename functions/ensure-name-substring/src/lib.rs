@@ -3,6 +3,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+use krmwasm_function_common::affixes;
 use krmwasm_function_common::field_spec::FieldSpec;
 use krmwasm_function_common::references::Moves;
 use krmwasm_sdk::prelude::*;
@@ -62,9 +63,7 @@ impl FromConfig for EnsureNameSubstring {
 
 /// The kinds whose names have a fixed form, or name the package or its place.
 fn keeps_its_name(item: &Resource) -> bool {
-    matches!(item.kind(), "CustomResourceDefinition" | "Namespace")
-        || item.is("apiregistration.k8s.io", "APIService")
-        || item.is("kpt.dev", "Kptfile") && !sandbox::is_before((0, 2, 0))
+    affixes::takes_none(item) || item.is("kpt.dev", "Kptfile") && !sandbox::is_before((0, 2, 0))
 }
 
 impl EnsureNameSubstring {

@@ -1,5 +1,6 @@
 //! Namespaces, prefixes, suffixes and hashes. References follow when the build ends.
 
+use krmwasm_function_common::affixes;
 use krmwasm_function_common::field_spec::{FieldSpec, kind_of};
 use krmwasm_function_generators::Content;
 use krmwasm_sdk::prelude::*;
@@ -126,9 +127,7 @@ pub fn affix(
 fn add_affix(layer: &mut Layer, [prefix, suffix]: [&str; 2], specs: &[FieldSpec]) -> Result<()> {
     for at in (0..layer.items.len()).filter(|_| prefix.len() + suffix.len() > 0) {
         let item = &layer.items[at];
-        if matches!(item.kind(), "CustomResourceDefinition" | "Namespace")
-            || item.is("apiregistration.k8s.io", "APIService")
-        {
+        if affixes::takes_none(item) {
             continue;
         }
         if specs.iter().any(|spec| spec.path == "metadata/name" && spec.kinds.takes(kind_of(item)))

@@ -20,13 +20,13 @@ impl<'a> Text<'a> {
         match (path, patch.trim()) {
             ("", "") => bail!("this entry has no patch; give `path` or `patch`"),
             ("", _) => Self::parse(operation, "patch", patch),
-            (path, "") => Self::of_file(operation, path),
+            (path, "") => Self::of_file(operation, path, operation.file(path)?),
             _ => bail!("this entry has both `path` and `patch`; remove one"),
         }
     }
 
-    pub fn of_file(operation: &'a Operation<'a>, path: &str) -> Result<Self> {
-        Self::parse(operation, path, &String::from_utf8(operation.file(path)?)?)
+    pub fn of_file(operation: &'a Operation<'a>, path: &str, bytes: Vec<u8>) -> Result<Self> {
+        Self::parse(operation, path, &String::from_utf8(bytes)?)
     }
 
     pub fn parse(operation: &'a Operation<'a>, name: &str, text: &str) -> Result<Self> {

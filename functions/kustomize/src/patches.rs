@@ -139,7 +139,7 @@ pub fn strategic(operation: &Operation<'_>, layer: &mut Layer) -> Result<()> {
         false => Strategic { paths: vec![operation.decode()?], ..Strategic::default() },
     };
     let read = |path: &String| match operation.file(path) {
-        Ok(_) => Text::of_file(operation, path),
+        Ok(bytes) => Text::of_file(operation, path, bytes),
         Err(_) => Text::parse(operation, "", path),
     };
     for text in paths.iter().map(read).chain([Text::parse(operation, "patches", &patches)]) {

@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use krmwasm_disk::{Access, Snapshot};
-use krmwasm_model::{Resource, annotation};
+use krmwasm_model::Resource;
 
 use super::{BuildOptions, Input, Job, Output, Request, Work};
 use crate::error::{Category, Error, Location, Result, bail};
 use crate::kustomize::{self, Builder, Plan, Tree};
 use crate::package::{Item, KPTFILE, Sources, Text, paths, stream};
-use crate::pipeline::{Context, SchemaFiles};
+use crate::pipeline::{Context, Runtime, SchemaFiles};
 use crate::report::Report;
 use crate::resolve::Resolver;
 use crate::secrets::Known;
@@ -128,13 +128,12 @@ impl Job<'_> {
 
 fn is_for_a_cluster(item: &Item) -> bool {
     let (root, version) = (item.root(), item.root().text_at(["apiVersion"]));
-    let declares = |key| root.at(["metadata", "annotations", key]).is_some();
     // Only a Kustomization may lack an apiVersion.
     version
         .and_then(|own| own.split('/').next())
         .is_some_and(|group| group != "builtin" && !TOOL_GROUPS.contains(&group))
         && !Resource::marks_local_config(root)
-        && !annotation::DECLARATIONS.into_iter().any(declares)
+        && Runtime::annotation(root).is_none()
 }
 
 type Lines = std::collections::HashMap<String, Vec<String>>;

@@ -142,10 +142,11 @@ impl Reader<'_> {
         let read = || {
             let real = self.tree.file(self.folder, &entry.decode::<String>()?)?;
             let (place, bytes) = (self.tree.place(&real), self.tree.snapshot.read(&real)?);
-            if Text::parse(&bytes, &place)?.documents.iter().all(Document::is_empty) {
+            let stream = Text::parse(&bytes, &place)?;
+            if stream.documents.iter().all(Document::is_empty) {
                 return Ok(None);
             }
-            Ok(Some(Setting::whole(Text::parse_one(&bytes, &place)?, place)))
+            Ok(Some(Setting::whole(Text::only_document(stream, &place)?, place)))
         };
         read().map_err(|error: Error| error.or_at(Some(&entry.place())))
     }

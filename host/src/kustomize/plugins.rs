@@ -93,35 +93,33 @@ impl Plugin<'_> {
         let reader = Reader { tree: builder.tree, folder: &self.layer.kustomization.folder };
         let operations =
             reader.operations(kind, self.config.clone()).map_err(|e| self.explain(e))?;
-        let is_validator = self.purpose == Purpose::Validator;
-        let mut copy = Stack::default();
-        if is_validator {
-            stack.flush(builder, log)?;
-            copy = Stack::of(stack.items.clone());
+        match self.purpose {
+            Purpose::Validator => self.validate(operations, stack, log),
+            _ => self.apply(operations, stack, log),
         }
-        let (target, generates) = (
-            if is_validator { &mut copy } else { &mut *stack },
-            self.purpose == Purpose::Generator,
-        );
-        for operation in
-            builder.metadata.around_plugin(operations, &self.config, generates).into_iter()
-        {
-            if !is_validator || operation.kind != "note" {
-                builder.apply(operation.into(), target, &self.trail, log)?;
-            }
+    }
+
+    /// Queues the operations, with the notes that `buildMetadata` asks for.
+    fn apply(&self, operations: Vec<Operation>, stack: &mut Stack, log: &mut Log) -> Result<()> {
+        let (builder, generates) = (self.builder, self.purpose == Purpose::Generator);
+        let noted = builder.metadata.around_plugin(operations, &self.config, generates);
+        noted.into_iter().try_for_each(|own| builder.apply(own.into(), stack, &self.trail, log))
+    }
+
+    /// Fails if the operations would change a resource.
+    fn validate(&self, operations: Vec<Operation>, stack: &mut Stack, log: &mut Log) -> Result<()> {
+        stack.flush(self.builder, log)?;
+        let mut copy = Stack::of(stack.items.clone());
+        for operation in operations {
+            self.builder.apply(operation.into(), &mut copy, &self.trail, log)?;
         }
-        copy.flush(builder, log)?;
-        copy.items.iter_mut().for_each(|own| {
-            tracking::remove_where(&mut own.document, None, annotation::is_internal)
-        });
-        let is_same = |(own, original): (&Item, &Item)| own.root() == bare(original).root();
-        if is_validator
-            && !(copy.items.len() == stack.items.len()
-                && copy.items.iter().zip(&stack.items).all(is_same))
+        copy.flush(self.builder, log)?;
+        let is_same = |(own, original)| bare(own).root() == bare(original).root();
+        if copy.items.len() != stack.items.len()
+            || !copy.items.iter().zip(&stack.items).all(is_same)
         {
-            return Err(self.explain(Error::new(
-                "this validator changes resources; list it under `transformers`",
-            )));
+            let message = "this validator changes resources; list it under `transformers`";
+            return Err(self.explain(Error::new(message)));
         }
         Ok(())
     }
@@ -166,10 +164,7 @@ impl Plugin<'_> {
         } else if self.purpose == Purpose::Validator {
             return Ok(());
         }
-        let operations = builder.metadata.around_plugin(operations, &self.config, generates);
-        operations
-            .into_iter()
-            .try_for_each(|own| builder.apply(own.into(), stack, &self.trail, log))
+        self.apply(operations, stack, log)
     }
 
     fn step(&self) -> Result<Step> {

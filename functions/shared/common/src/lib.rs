@@ -1,5 +1,6 @@
 //! What the built-in functions share.
 
+pub mod affixes;
 pub mod field_spec;
 pub mod json;
 pub mod references;
